@@ -1,0 +1,51 @@
+"""The `evorules` command."""
+
+import logging
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from cyclopts import App, CycloptsError, Parameter
+
+from evorules.cli import commands
+from evorules.errors import InputError, MissingExtraError
+
+USAGE_ERROR = 2
+INTERRUPTED = 130
+
+
+def build_app() -> App:
+    app = App(
+        name="evorules",
+        help="Evolve readable IF-THEN rules with learning classifier systems.",
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.command(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        build_app()(list(arguments), exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. Keep the flush at exit quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (CycloptsError, InputError, MissingExtraError, OSError) as error:
+        print(f"evorules: {error}", file=sys.stderr)
+        return USAGE_ERROR
+    except KeyboardInterrupt:
+        print("evorules: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    return 0
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""What all systems share: conditions, the population, the update and the operators."""

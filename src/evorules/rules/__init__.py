@@ -1,0 +1,1 @@
+"""A learned rule set as plain data."""

@@ -1,0 +1,1 @@
+"""One short compiled loop for each algorithm."""
