@@ -31,8 +31,8 @@ def inlined(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, keep the result on disk, and release the GIL."""
     if numba.config.DISABLE_JIT:
-        # Hashes and random numbers wrap round on purpose.
-        return np.errstate(over="ignore")(function)
+        # Hashes and random numbers wrap round on purpose, and compiled code never warns.
+        return np.errstate(all="ignore")(function)
     # Numba names its cache file after the function and watches only the function's own file.
     function.__qualname__ += "_" + _source_digest(function.__module__)
     try:

@@ -12,6 +12,7 @@ LIMITS = {
 # Beyond this many, a column's rarest categories share the code for unseen ones.
 MAX_CATEGORIES = 10_000
 MAX_BINS = 1_024
+MAX_SPARSE_CELLS = 10**9
 MAX_POPULATION_BYTES = 8 * 2**30
 
 
