@@ -14,7 +14,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite.binding import Linkage
 from numba.core import event
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -23,9 +26,35 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORT = re.compile(rb"^from (evorules[\w.]+) import", re.MULTILINE)
 
 
+class _SourceOnly(JITCodeLibrary):
+    """LLVM code that is only there to be inlined.
+
+    Numba would optimise each function and turn it into machine code, and again as part of each of
+    its callers. Doing so once, in the kernel, halves the time to compile.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.linkage == Linkage.external:
+                function.linkage = Linkage.available_externally
+
+
+class _InlineCompiler(Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.library = _SourceOnly(self.state.targetctx.codegen(), "inlined")
+        self.state.library.enable_object_caching()
+        return super().define_pipelines()
+
+
 def inlined(function: Function) -> Function:
     """Compile a function into each kernel that calls it. From Python it stays plain Python."""
-    return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
+    register = register_jitable(forceinline=True, pipeline_class=_InlineCompiler, **OPTIONS)
+    return cast(Function, register(function))
+
+
+def viewing(function: Function) -> Function:
+    """`inlined` for a function that returns a view: only pasting its source in permits that."""
+    return cast(Function, numba.njit(inline="always")(function))
 
 
 def kernel(function: Function) -> Function:

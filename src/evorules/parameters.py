@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,15 @@ import numpy as np
 from evorules.errors import InputError
 
 LARGEST_WHOLE = 2**62
+_NUMBERS: Any = (int, float, np.integer, np.floating)
 
 
 def real(
     name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, above: bool = False
 ) -> float:
     """A finite number from `low` to `high`. With `above`, `low` itself is refused."""
-    is_number = isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e300
-    if is_number and low <= value <= high and not (above and value == low):
+    is_number = isinstance(value, _NUMBERS) and not isinstance(value, bool)
+    if is_number and abs(value) < 1e300 and low <= value <= high and not (above and value == low):
         return float(value)
     opening = "(" if above or low == -math.inf else "["
     closing = ")" if high == math.inf else "]"

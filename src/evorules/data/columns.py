@@ -1,7 +1,7 @@
 """Users' tables in Python, whatever their type, as columns of numbers or of categories."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,8 @@ from evorules.data.attributes import Category, Kind, as_category, unusable_cell
 from evorules.errors import InputError
 from evorules.limits import MAX_SPARSE_CELLS, check_limit
 
-Table = pd.DataFrame | np.ndarray
-Column = pd.Series | np.ndarray
+Table: TypeAlias = pd.DataFrame | np.ndarray
+Column: TypeAlias = pd.Series | np.ndarray
 
 _NUMBER_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
 _DATE_OBJECTS = ("date", "datetime", "datetime64")
