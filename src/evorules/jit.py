@@ -23,6 +23,8 @@ from numba.extending import register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Gives small or unsigned integers the one type that kernels pass, so that nothing compiles twice.
+integer: Callable[[Any], int] = cast(Any, np.int64)
 _IMPORT = re.compile(rb"^from (evorules[\w.]+) import", re.MULTILINE)
 
 

@@ -99,7 +99,7 @@ def accept_all(fields: np.ndarray, condition: np.ndarray, attribute: int) -> Non
     """Make an attribute a wildcard."""
     if has_bit(condition, attribute):
         flip_bit(condition, attribute)
-        fill_span(condition, fields[attribute].start, fields[attribute].stop, np.int64(0))
+        fill_span(condition, fields[attribute].start, fields[attribute].stop, 0)
 
 
 @inlined
@@ -110,8 +110,8 @@ def accept_only(
     field = fields[attribute]
     if not has_bit(condition, attribute):
         flip_bit(condition, attribute)
-    fill_span(condition, field.start, field.stop, np.int64(-1))
-    fill_span(condition, field.start + low, field.start + high + 1, np.int64(0))
+    fill_span(condition, field.start, field.stop, -1)
+    fill_span(condition, field.start + low, field.start + high + 1, 0)
 
 
 @inlined

@@ -5,8 +5,6 @@ So the wheel holds the votes at a ceiling a little above the mean, and a rule dr
 accepted with the ratio of its true vote to its tickets. That gives exactly the plain roulette.
 """
 
-import numpy as np
-
 from evorules.engine.population import (
     TICKETS_PER_VOTE,
     Population,
@@ -41,4 +39,4 @@ def choose_victim(population: Population) -> int:
 @inlined
 def delete_excess(population: Population) -> None:
     while population.census.n_copies > population.census.capacity:
-        add_copies(population, choose_victim(population), np.int64(-1))
+        add_copies(population, choose_victim(population), -1)

@@ -47,7 +47,7 @@ def select_parents(
 ) -> tuple[int, int]:
     for place in range(len(niche)):
         rule = population.rules[niche[place]]
-        scratch[place] = rule.fitness / rule.numerosity
+        scratch[place] = rule.fitness / rule.numerosity if 0 < rule.fitness < np.inf else 0.0
     mother = father = 0
     for _ in range(2):
         mother = father
@@ -101,14 +101,14 @@ def insert(population: Population, newborn: int, absorber: int) -> None:
     if absorber == NO_SLOT:
         add_rule(population, newborn)
     else:
-        add_copies(population, absorber, np.int64(1))
+        add_copies(population, absorber, 1)
 
 
 @inlined
 def insert_child(
     population: Population, child: int, parents: tuple[int, int], subsumption: bool
 ) -> None:
-    absorber = np.int64(NO_SLOT)
+    absorber = NO_SLOT
     for parent in parents:
         if subsumption and absorber == NO_SLOT and subsumes(population, parent, child):
             absorber = parent

@@ -98,7 +98,7 @@ def list_matches(matches: Matches, n_words: int, among: np.ndarray) -> np.ndarra
 
 @inlined
 def _gather(matches: Matches, n_words: int, among: np.ndarray) -> int:
-    count = np.int64(0)
+    count = 0
     for word in range(n_words):
         count = list_bits(matches.bitmap[word] & among[word], 64 * word, matches.slots, count)
     return count

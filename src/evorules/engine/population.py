@@ -15,7 +15,7 @@ from evorules.engine.random import scrambled
 from evorules.engine.records import Record, new_record, record_type
 from evorules.engine.wheel import Wheel, new_wheel, set_tickets
 from evorules.errors import InputError
-from evorules.jit import inlined
+from evorules.jit import inlined, integer
 from evorules.limits import MAX_POPULATION_BYTES
 
 # A step touches all of a rule's statistics and few rules, so each rule fills one cache line.
@@ -97,7 +97,7 @@ def new_population(
 
 
 def live_slots(population: Population) -> np.ndarray:
-    return np.flatnonzero(population.rules["numerosity"])
+    return np.flatnonzero(population.rules["numerosity"][:-N_CRADLES])
 
 
 @inlined
@@ -165,14 +165,14 @@ def copy_statistics(population: Population, source: int, target: int) -> None:
 def find_twin(population: Population, newborn: int) -> int:
     """The slot of a rule with the same condition and action, or `NO_SLOT`."""
     rules, conditions = population.rules, population.index.conditions
-    slot = np.int64(population.buckets[_bucket(population, newborn)])
+    slot = integer(population.buckets[_bucket(population, newborn)])
     while slot != NO_SLOT and not (
         rules[slot].action == rules[newborn].action
         and contains(conditions[slot], conditions[newborn])
         and contains(conditions[newborn], conditions[slot])
     ):
-        slot = np.int64(population.next_in_bucket[slot])
-    return int(slot)
+        slot = integer(population.next_in_bucket[slot])
+    return slot
 
 
 @inlined
@@ -231,4 +231,4 @@ def _bucket(population: Population, slot: int) -> int:
     for word in range(len(condition)):
         if condition[word]:
             digest = scrambled(digest + np.uint64(condition[word]))
-    return int(digest & np.uint64(len(population.buckets) - 1))
+    return integer(digest & np.uint64(len(population.buckets) - 1))

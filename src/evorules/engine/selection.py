@@ -4,7 +4,7 @@ import numpy as np
 
 from evorules.engine.population import Population
 from evorules.engine.random import below, failures_before_success, uniform
-from evorules.jit import inlined
+from evorules.jit import inlined, integer
 
 
 @inlined
@@ -18,8 +18,8 @@ def roulette(population: Population, niche: np.ndarray) -> int:
     for slot in niche:
         point -= rules[slot].fitness
         if point < 0:
-            return np.int64(slot)  # type: ignore[return-value]
-    return np.int64(niche[below(population.rng, len(niche))])  # type: ignore[return-value]
+            return integer(slot)
+    return integer(niche[below(population.rng, len(niche))])
 
 
 @inlined
@@ -48,4 +48,4 @@ def tournament(population: Population, niche: np.ndarray, size: float, merits: n
     while copy >= 0:
         place += 1
         copy -= rules[niche[place]].numerosity * (merits[place] == merit)
-    return np.int64(niche[place])  # type: ignore[return-value]
+    return integer(niche[place])

@@ -4,7 +4,7 @@ import numpy as np
 
 from evorules.engine.conditions import contains, n_rejected
 from evorules.engine.population import NO_SLOT, Population, add_copies
-from evorules.jit import inlined
+from evorules.jit import inlined, integer
 
 
 @inlined
@@ -21,20 +21,20 @@ def subsumes(population: Population, general: int, specific: int) -> bool:
 def subsume_niche(population: Population, niche: np.ndarray) -> int:
     """Let the most general subsumer absorb all it can. Returns how many of `niche` are left."""
     index = population.index
-    subsumer, fewest = np.int64(NO_SLOT), 0
+    subsumer, fewest = NO_SLOT, 0
     for member in niche:
         if population.rules[member].can_subsume:
             rejected = n_rejected(index.fields, index.conditions[member])
             if subsumer == NO_SLOT or rejected < fewest:
-                subsumer, fewest = np.int64(member), rejected
+                subsumer, fewest = integer(member), rejected
     if subsumer == NO_SLOT:
         return len(niche)
     n_left, n_absorbed = 0, 0
     for member in niche:
-        slot = np.int64(member)
+        slot = integer(member)
         if slot != subsumer and subsumes(population, subsumer, slot):
             n_absorbed += population.rules[slot].numerosity
-            add_copies(population, slot, -np.int64(population.rules[slot].numerosity))
+            add_copies(population, slot, -integer(population.rules[slot].numerosity))
         else:
             niche[n_left] = slot
             n_left += 1

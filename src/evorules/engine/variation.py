@@ -19,7 +19,7 @@ from evorules.engine.conditions import (
 )
 from evorules.engine.random import below, failures_before_success, random_word, uniform
 from evorules.engine.records import Record
-from evorules.jit import inlined
+from evorules.jit import inlined, integer
 
 CROSSOVERS = UNIFORM, TWO_POINT, ONE_POINT = range(3)
 CROSSOVER_NAMES = ("uniform", "two_point", "one_point")
@@ -128,7 +128,7 @@ def cover(
         condition[word] = 0
     attribute = failures_before_success(rng, 1 - variation.p_wildcard)
     while attribute < len(fields):
-        specify(fields, condition, attribute, np.int64(row[attribute]), variation.spread, rng)
+        specify(fields, condition, attribute, integer(row[attribute]), variation.spread, rng)
         attribute += 1 + failures_before_success(rng, 1 - variation.p_wildcard)
     trim(fields, condition, variation.max_conditions, rng)
 
@@ -139,7 +139,7 @@ def mutate(
 ) -> None:
     attribute = failures_before_success(rng, variation.mutation_rate)
     while attribute < len(fields):
-        code = np.int64(row[attribute])
+        code = integer(row[attribute])
         if variation.free_mutation:
             code = random_code(fields[attribute], rng)
             # Either other symbol: a test for another value replaces the one that was there.

@@ -38,7 +38,7 @@ def spin(wheel: Wheel, rng: Record) -> int:
     total = 0
     for section in range(len(wheel.sections)):
         total += wheel.sections[section]
-    section, ticket = _holder(wheel.sections, np.int64(0), min(below(rng, total), total - 1))
+    section, ticket = _holder(wheel.sections, 0, min(below(rng, total), total - 1))
     block, ticket = _holder(wheel.blocks, section << _BLOCK_BITS, ticket)
     return _holder(wheel.tickets, block << _BLOCK_BITS, ticket)[0]
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evorules.engine.population import Population
 from evorules.engine.random import below, new_generator, uniform
 from evorules.engine.records import Record
 from evorules.jit import kernel
@@ -14,6 +15,15 @@ class Lessons(NamedTuple):
     targets: np.ndarray  # [row]
     order: np.ndarray  # the row for each step
     votes: np.ndarray  # filled in for the last len(votes) steps, each before it learns
+
+
+def steps_per_slice(population: Population) -> int:
+    """Steps that take at most about half a second, even if every rule matches every row."""
+    index = population.index
+    per_rule = 20 + len(index.fields) / 64 + 2 * population.memory.shape[1]
+    per_action = 10 + len(index.alive)
+    nanoseconds = len(population.rules) * per_rule + len(population.advocates) * per_action
+    return max(int(5e8 / (nanoseconds + 20 * index.conditions.shape[1] + 1000)), 1)
 
 
 class Shuffler:
@@ -46,6 +56,8 @@ def _deal(
             row, last = 0, len(deck) - 1
             while row < last:
                 middle = (row + last) >> 1
-                row, last = (middle + 1, last) if running_weights[middle] <= point else (row, middle)
+                row, last = (
+                    (middle + 1, last) if running_weights[middle] <= point else (row, middle)
+                )
         order[step] = row
         place = place + 1 if place + 1 < len(deck) else 0

@@ -27,8 +27,8 @@ from evorules.engine.votes import Workspace, action_set, form_match_set, is_advo
 from evorules.jit import inlined, kernel
 from evorules.systems.lessons import Lessons
 
-PREDICTION, ERROR, FITNESS = np.arange(3)
-EVERY_ACTION = np.int64(-1)
+PREDICTION, ERROR, FITNESS = range(3)
+EVERY_ACTION = -1
 _CHILD_FITNESS = 0.1
 # Deletion can undo covering; in a population too small for all actions it always would.
 _COVERING_ROUNDS = 4

@@ -1,0 +1,187 @@
+"""What every estimator with a live population does: train it in slices, and keep it."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from evorules.engine.matching import count_support
+from evorules.engine.population import Population, live_slots
+from evorules.engine.snapshot import population_from_data, population_to_data
+from evorules.engine.votes import new_votes
+from evorules.errors import InputError
+from evorules.estimators.base import TabularEstimator, TrainingSet
+from evorules.estimators.curve import LearningCurve
+from evorules.parameters import generator, whole
+from evorules.rules.ruleset import RuleSet
+from evorules.systems.lessons import Lessons, Shuffler, steps_per_slice
+
+Callback = Callable[[Any, int, int], bool | None]
+Teacher = Callable[[Lessons], None]
+
+
+class EvolvingEstimator(TabularEstimator):
+    """A system supplies the methods that raise `NotImplementedError` here.
+
+    It also takes the parameters `curve_interval` and `curve_window`.
+    """
+
+    curve_interval: int | None
+    curve_window: int | None
+
+    @property
+    def _n_actions(self) -> int:
+        raise NotImplementedError
+
+    def _new_population(self, data: TrainingSet, seeder: np.random.Generator) -> Population:
+        raise NotImplementedError
+
+    def _teacher(self) -> Teacher:
+        """Check the parameters, and return the compiled loop bound to them and to `population_`."""
+        raise NotImplementedError
+
+    def _phases(self, data: TrainingSet) -> list[tuple[Teacher, int]]:
+        """The loops that `fit` runs in turn, each with its number of steps."""
+        raise NotImplementedError
+
+    def _score_votes(self, votes: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """[row, (covered, correct, error)], for the learning curve."""
+        raise NotImplementedError
+
+    def _rule_set(self) -> RuleSet:
+        raise NotImplementedError
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, callback: Callback | None = None
+    ) -> Self:
+        """Evolve a new population.
+
+        `callback(model, steps_done, n_steps)` is called between slices of training, and stops it
+        by returning True. It may use the model; support is only counted once training ends.
+        """
+        seeder = generator(self.random_state)
+        data = self._start_afresh(X, y, sample_weight)
+        self._begin(data, seeder)
+        try:
+            phases = self._phases(data)
+            self._curve_settings()
+        except InputError:
+            del self.population_
+            raise
+        shuffler = Shuffler(len(data.codes), data.weights, seeder)
+        end = sum(n_steps for _, n_steps in phases)
+        for teacher, n_steps in phases:
+            if not self._train(teacher, data, shuffler.deal, n_steps, end, callback):
+                break
+        self._conclude(data)
+        return self
+
+    def _begin(self, data: TrainingSet, seeder: np.random.Generator) -> None:
+        self.population_ = self._new_population(data, seeder)
+        self.curve_ = LearningCurve()
+        # For each slot: the birth of the rule that was counted, its rows, and its correct rows.
+        self.support_counts_ = np.zeros((len(self.population_.rules), 3), np.int64)
+
+    def _curve_settings(self) -> tuple[int | None, int | None]:
+        interval, window = self.curve_interval, self.curve_window
+        return (
+            None if interval is None else whole("curve_interval", interval, 1),
+            None if window is None else whole("curve_window", window, 1),
+        )
+
+    def _train(
+        self,
+        teacher: Teacher,
+        data: TrainingSet,
+        deal: Callable[[int], np.ndarray],
+        n_steps: int,
+        end: int | None = None,
+        callback: Callback | None = None,
+    ) -> bool:
+        """Learn from the rows that `deal` gives. Returns False if the callback stopped it.
+
+        `end` is the time at which the whole fit ends; a stream has none.
+        """
+        population, curve_settings = self.population_, self._curve_settings()
+        longest, time = steps_per_slice(population), int(population.census.time)
+        stop = time + n_steps
+        while time < stop:
+            point, window_opens = self.curve_.next_point(time, end, *curve_settings)
+            reached = min(point, stop, time + longest)
+            order = deal(reached - time)
+            votes = new_votes(population, max(reached - max(window_opens, time), 0))
+            self.__dict__.pop("rules_", None)
+            teacher(Lessons(data.codes, data.targets, order, votes))
+            if len(votes):
+                tested = data.targets[order[-len(votes) :]]
+                self.curve_.record(point, votes, tested, population.census, self._score_votes)
+            time = reached
+            if callback is not None and callback(self, time, end or stop):
+                return False
+        return True
+
+    def _conclude(self, data: TrainingSet) -> None:
+        """Add these rows to the support of each rule. A new rule's count starts from nothing."""
+        rules, counts = self.population_.rules, self.support_counts_
+        counts[counts[:, 0] != rules["birth"]] = 0
+        counts[:, 0] = rules["birth"]
+        labels = data.targets.astype(np.int64, copy=False)
+        counts[:, 1:] += count_support(self.population_.index, data.codes, labels, rules["action"])
+        self.curve_.settle(self._score_votes)
+        self.__dict__.pop("rules_", None)
+
+    @cached_property
+    def rules_(self) -> RuleSet:
+        """The whole population as readable rules, the most useful first."""
+        self._check_fitted()
+        return self._rule_set()
+
+    @property
+    def learning_curve_(self) -> pd.DataFrame:
+        """A row for each point: the scores over its window, and the size of the population."""
+        self._check_fitted()
+        self.curve_.settle(self._score_votes)
+        return self.curve_.to_frame()
+
+    @property
+    def n_steps_(self) -> int:
+        """The learning steps taken so far."""
+        self._check_fitted()
+        return int(self.population_.census.time)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "population_")
+
+    def export_state(self) -> dict[str, Any]:
+        state = super().export_state()
+        self.curve_.settle(self._score_votes)
+        return state | {
+            "population": population_to_data(self.population_, self.encoding_),
+            "support": self.support_counts_[live_slots(self.population_)].tolist(),
+            "curve": self.curve_.to_data(),
+        }
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        super().restore_state(state)
+        population = population_from_data(state["population"], self.encoding_, self._n_actions)
+        self.curve_ = LearningCurve.from_data(state["curve"])
+        self.support_counts_ = np.zeros((len(population.rules), 3), np.int64)
+        self.support_counts_[live_slots(population)] = np.reshape(state["support"], (-1, 3))
+        self.population_ = population
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        state.pop("rules_", None)
+        if "population_" in state:
+            state["population_"] = population_to_data(self.population_, self.encoding_)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "population_" in state:
+            data = state["population_"]
+            self.population_ = population_from_data(data, self.encoding_, self._n_actions)
+            # joblib may hand over a read-only map of the file.
+            self.support_counts_ = np.array(self.support_counts_)

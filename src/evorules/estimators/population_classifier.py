@@ -1,0 +1,83 @@
+"""What XCS, UCS and ZCS-DM share as classifiers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from evorules.engine.population import live_slots
+from evorules.engine.snapshot import live_conditions
+from evorules.engine.votes import FITNESS, votes_for
+from evorules.estimators.online import OnlineClassifier
+from evorules.rules.ruleset import RuleSet
+
+_VOTES_AT_A_TIME = 2**21
+_PRIOR_WEIGHT = 1e-9
+
+
+class PopulationClassifier(OnlineClassifier):
+    @property
+    def _n_actions(self) -> int:
+        return len(self.classes_)
+
+    def _class_scores(self, votes: np.ndarray) -> np.ndarray:
+        """[row, class], not negative, from the sums of `engine.votes`."""
+        raise NotImplementedError
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each class's share of the matching rules' vote; with no match, of the training rows."""
+        codes = self._encode(X)
+        size = _VOTES_AT_A_TIME // self._n_actions
+        return np.concatenate(
+            [
+                self._probabilities(votes_for(self.population_, codes[start : start + size]))
+                for start in range(0, len(codes), size)
+            ]
+        )
+
+    def _probabilities(self, votes: np.ndarray) -> np.ndarray:
+        scores = self._class_scores(votes)
+        totals = scores.sum(axis=1, keepdims=True)
+        # A trace of the prior settles ties, and decides alone where nothing has a score.
+        scores = scores + np.where(totals > 0, _PRIOR_WEIGHT * totals, 1) * self.class_prior_
+        return scores / scores.sum(axis=1, keepdims=True)
+
+    def _score_votes(self, votes: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        probabilities = self._probabilities(votes)
+        chosen = probabilities.argmax(axis=1)
+        covered = votes[..., FITNESS].any(axis=1)
+        errors = self._errors(votes, probabilities, chosen, targets)
+        return np.array([covered, chosen == targets, errors]).T
+
+    def _errors(
+        self, votes: np.ndarray, probabilities: np.ndarray, chosen: np.ndarray, targets: np.ndarray
+    ) -> np.ndarray:
+        """How far the confidence in each chosen class was from the outcome."""
+        return np.abs(probabilities.max(axis=1) - (chosen == targets))
+
+    def _live_rules(
+        self, statistics: Mapping[str, str], preamble: str, shown: Sequence[str] = ()
+    ) -> RuleSet:
+        """The rules in slot order. `statistics` gives users' names for the fields of a rule."""
+        slots = live_slots(self.population_)
+        rules, counts = self.population_.rules[slots], self.support_counts_[slots]
+        _, support, correct = np.where(counts[:, 0] == rules["birth"], counts.T, 0)
+        precision = np.divide(correct, support, out=np.full(len(slots), np.nan), where=support > 0)
+        classes = self.classes_.tolist()
+        return RuleSet(
+            self.encoding_,
+            live_conditions(self.population_, self.encoding_),
+            [classes[action] for action in rules["action"].tolist()],
+            {"support": support, "precision": precision}
+            | {name: rules[field].copy() for name, field in statistics.items()},
+            preamble,
+            classes[self._probabilities(np.zeros((1, len(classes), 2))).argmax()],
+            shown,
+        )
+
+
+def most_useful_first(rules: RuleSet) -> RuleSet:
+    """Order by fitness times the rows that a rule gets right, less those it gets wrong."""
+    statistics = rules.statistics
+    margin = np.nan_to_num(2 * statistics["precision"] - 1) * statistics["support"]
+    return rules.subset(np.argsort(-margin * statistics["fitness"], kind="stable"))
