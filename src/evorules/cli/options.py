@@ -1,44 +1,34 @@
 """The options that every command that reads a table shares."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 from cyclopts import Parameter
+
+from evorules.data.reading.options import FileOptions, TableOptions
 
 if TYPE_CHECKING:
     import pandas as pd
 
+# Of the kinds of negative flag, only --no-header is wanted.
+_flattened = Parameter(
+    name="*", group="Reading the table", show_default=False, negative=None, negative_iterable=()
+)
 
-@Parameter(name="*", group="Reading the table", show_default=False)
+
+@_flattened
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    """How to read a table. Declare it as `reading: ReadOptions | None = None`.
-
-    Parameters
-    ----------
-    target
-        The column to predict. By default the one that the file declares, or else the last.
-    nominal
-        A column to read as categories, even if it holds numbers. Repeat for more.
-    ignore
-        A column to leave out. Repeat for more.
-    missing
-        A value that stands for a missing one, as in --missing=-200. Repeat for more.
-    encoding
-        The file's text encoding, such as cp1251.
-    sheet
-        The sheet of a workbook, by name or number.
-    """
-
-    target: str | None = None
-    nominal: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
-    missing: Annotated[tuple[str, ...], Parameter(allow_leading_hyphen=True)] = ()
-    encoding: str | None = None
-    sheet: str | None = None
+class ReadOptions(TableOptions):
+    """For a table to learn from. Declare it as `reading: ReadOptions | None = None`."""
 
     def read(self, source: str) -> "tuple[pd.DataFrame, pd.Series]":
         """The attributes and the target of a file or a built-in problem."""
         from evorules.data.reading.table import read_table
 
         return read_table(source, **asdict(self))
+
+
+@_flattened
+@dataclass(frozen=True, kw_only=True)
+class FormatOptions(FileOptions):
+    """For a table whose columns a model already knows."""

@@ -1,37 +1,165 @@
 """`read_table`: a file or a built-in problem as attributes and a target."""
 
-import os
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
-from evorules.data.problems import PREFIX, load_problem
-from evorules.data.task import infer_task as infer_task
+from evorules.data.reading.cells import Request, join_chunks
+from evorules.data.reading.conventions import whole_if_possible
+from evorules.data.reading.names import counted, default_name, listed, notice, quoted
+from evorules.data.reading.options import DateOrder, Decimal, TableOptions
+from evorules.data.reading.schema import read_labelled
+from evorules.data.reading.screening import giveaways, why_not_an_attribute
+from evorules.data.reading.sources import BUILT_IN, open_table
+from evorules.data.reading.understanding import (
+    Table,
+    understand,
+    without_extra_rows,
+    without_totals,
+)
 from evorules.errors import InputError
+from evorules.limits import check_limit
 
 
 def read_table(
-    source: str | os.PathLike[str],
+    source: Any,
     target: str | None = None,
     *,
     nominal: Iterable[str] = (),
+    numeric: Iterable[str] = (),
     ignore: Iterable[str] = (),
-    missing: Iterable[Any] = (),
+    missing: Iterable[str | float] = (),
     encoding: str | None = None,
-    sheet: str | None = None,
+    sheet: str | int | None = None,
+    delimiter: str | None = None,
+    decimal: Decimal | None = None,
+    date_order: DateOrder | None = None,
+    header: bool | None = None,
+    like: Any = None,
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """Read a table, and split it into its attributes and its target."""
-    if str(source).startswith(PREFIX):
-        frame = pd.concat(load_problem(str(source).removeprefix(PREFIX)), axis=1)
+    """Read a table, and split it into its attributes and its target.
+
+    Identifiers, free text and rows without a target are left out. Whatever is left out or
+    assumed is told to the `evorules` logger.
+
+    Parameters
+    ----------
+    source
+        The path of a CSV, TSV, ARFF, KEEL, Excel or Parquet file, which may be compressed; `-`
+        for standard input; `builtin:NAME`; an open file; or a pandas or Polars frame.
+    target
+        The column to predict. By default the one that the file declares, or else the last.
+        Here and below, a column is its name, in any letter case, or its number from 1.
+    nominal, numeric
+        Columns to keep as categories, or as numbers, whatever they hold.
+    ignore
+        Columns to leave out.
+    missing
+        Further values that stand for a missing one, such as -200.
+    encoding, sheet, delimiter, decimal, date_order, header
+        How the file is written, where that cannot be worked out from it.
+    like
+        A fitted model. The table is then read as that model's training table was.
+
+    Returns
+    -------
+    X, y
+        Numbers have numeric dtypes, dates `datetime64`, and the rest `category` or boolean ones.
+
+    Examples
+    --------
+    >>> X, y = read_table("builtin:iris")
+    >>> X.shape, y.name
+    ((150, 4), 'class')
+    """
+    options = TableOptions(
+        target=None if target is None else str(target),
+        nominal=_texts(nominal),
+        numeric=_texts(numeric),
+        ignore=_texts(ignore),
+        missing=_texts(missing),
+        encoding=encoding,
+        sheet=None if sheet is None else str(sheet),
+        delimiter=delimiter,
+        decimal=decimal,
+        date_order=date_order,
+        header=header,
+    )
+    if like is not None:
+        return read_labelled(like, source, options, options.target)
+    return split(read_columns(source, options))
+
+
+def read_columns(source: Any, options: TableOptions) -> Table:
+    """Read the whole of a file, and understand its columns."""
+    with open_table(source, Request(options)) as raw:
+        chunks = []
+        n_rows = 0
+        for chunk in raw.chunks:
+            chunks.append(without_extra_rows(chunk, raw))
+            n_rows += len(chunks[-1])
+            check_limit("rows", n_rows)
+    if not n_rows:
+        raise InputError("The table has no rows of data.")
+    if not raw.has_header and options.header is None:
+        notice(
+            f"The first row looks like data, so the columns are called {default_name(0)} to "
+            f"{raw.names[-1]}. If it holds their names, use --header."
+        )
+    return understand(raw, without_totals(join_chunks(chunks)), options)
+
+
+def split(table: Table) -> tuple[pd.DataFrame, pd.Series]:
+    """The attributes and the target of the rows that have a target."""
+    y = table.target.values
+    name = quoted(y.name)
+    if table.target.kind == "date":
+        raise InputError(f"The target {name} holds dates. Use --target, or --nominal for classes.")
+    X = pd.DataFrame({column.name: column.values for column in table.attributes}, copy=False)
+    if n_unlabelled := int(y.isna().sum()):
+        if n_unlabelled == len(y):
+            raise InputError(f"The target {name} has no values. Choose another with --target.")
+        notice(f"Left out {counted(n_unlabelled, 'row')} without a value for {name}.")
+        X, y = X[y.notna()].reset_index(drop=True), y.dropna().reset_index(drop=True)
+
+    if table.format != BUILT_IN:
+        _point_out_doubts(table, X, y)
+    if table.target.kind == "category":
+        y = y.astype(y.cat.categories.dtype)
     else:
-        frame = pd.read_csv(source, encoding=encoding, na_values=["?", *missing])
-    target = frame.columns[-1] if target is None else target
-    if target not in frame:
-        raise InputError(f"No column is called {target!r}.")
-    frame = frame.dropna(subset=target).drop(columns=list(ignore))
-    for name in nominal:
-        frame[name] = frame[name].astype("str").astype("category")
-    X = frame.drop(columns=target)
-    X.attrs["reading"] = {}
-    return X, frame[target]
+        y = pd.Series(whole_if_possible(y.to_numpy()), name=y.name)
+    empty = [column.name for column in table.attributes if not column.values.count()]
+    X.attrs["reading"] = {**table.reading, "empty": empty}
+    return X, y
+
+
+def _point_out_doubts(table: Table, X: pd.DataFrame, y: pd.Series) -> None:
+    name = quoted(y.name)
+    if table.target.kind == "category":
+        if reason := why_not_an_attribute(y, -1):
+            notice(f"The target {name} looks like {reason}. --target chooses another.")
+            return
+        for label in {"NA", "N/A", "NaN", "nan", "NULL", "null"}.intersection(y.cat.categories):
+            notice(f"{label!r} counts as a class of {name}. If it is none, use --missing {label}")
+    if found := giveaways(X, y):
+        notice(
+            f"{listed(found)} alone can give {name} away. "
+            "If that will not be known when predicting, leave it out with --ignore."
+        )
+    for column in [*table.attributes, table.target]:
+        if isinstance(column.values.dtype, pd.CategoricalDtype):
+            spellings = defaultdict(list)
+            for text in column.values.cat.categories:
+                spellings[text.casefold().rstrip(".")].append(text)
+            if alike := next((texts for texts in spellings.values() if len(texts) > 1), None):
+                notice(f"Column {quoted(column.name)}: {listed(alike)} count as different values.")
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    """One value or several, as the command line would give them."""
+    if values is None:
+        return ()
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return tuple(str(value) for value in (values if several else [values]))

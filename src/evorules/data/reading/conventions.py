@@ -1,0 +1,142 @@
+"""Turning cells into numbers and dates, by the conventions that the whole file shows."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from evorules.data.reading.cells import RawTable
+from evorules.data.reading.columns import Column
+from evorules.data.reading.dates import ANY_DATE
+from evorules.data.reading.names import notice, quoted
+from evorules.data.reading.numbers import HEAD, matches
+from evorules.data.reading.options import FileOptions
+from evorules.errors import InputError
+
+
+class Conventions:
+    """Settles what 1,234 and 01/02/2024 mean in a file.
+
+    The user's option decides. Without one: the column's other values, then the other columns,
+    then what the model's training file did. If none of them tells, the user is asked.
+    """
+
+    def __init__(self, table: RawTable, options: FileOptions, earlier: Mapping[str, Any]) -> None:
+        self._delimiter = table.delimiter
+        self._options = options
+        self.missing = tuple(dict.fromkeys([*earlier.get("missing", ()), *options.missing]))
+        self.units: dict[str, str] = dict(earlier.get("units", {}))
+        self._earlier = earlier
+        self._marks: dict[str, str] = {}
+        self._orders: dict[str, str] = {}
+        self._missing_numbers = []
+        for marker in self.missing:
+            with suppress(ValueError):
+                self._missing_numbers.append(float(marker.replace(",", ".")))
+
+    def to_remember(self) -> dict[str, Any]:
+        """What a later file needs in order to be read in the same way."""
+        return {
+            "missing": list(self.missing),
+            "delimiter": self._delimiter,
+            "decimal": self._options.decimal or _agreed(self._marks.values()),
+            "date_order": self._options.date_order or _agreed(self._orders.values()),
+            "units": self.units,
+        }
+
+    def numbers(
+        self, column: Column, others: Callable[[], Iterable[Column]]
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """Each row's number or NaN, and by text which cells are unreadable, if any are."""
+        unreadable = None
+        if column.holds_text:
+            mark = "." if column.declared else self._options.decimal or self._mark(column, others)
+            by_text = column.numerals.values(mark, strict=self._options.decimal is not None)
+            unreadable = _if_any(column.present & np.isnan(by_text))
+            numbers = by_text[column.codes]
+            if column.numerals.unit:
+                self.units[column.name] = column.numerals.unit
+        else:
+            numbers = np.array(column.cells)
+            if np.isinf(numbers).any():
+                unreadable = column.present & ~column.numerals.readable
+                numbers[np.isinf(numbers)] = np.nan
+        if self._missing_numbers and (marked := np.isin(numbers, self._missing_numbers)).any():
+            numbers = np.where(marked, np.nan, numbers)
+        return numbers, unreadable
+
+    def dates(
+        self, column: Column, others: Callable[[], Iterable[Column]]
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """Each row's date or NaT, and by text which cells are unreadable, if any are."""
+        by_text = column.dates.values(self._options.date_order or self._order(column, others))
+        return by_text[column.codes], _if_any(column.present & np.isnat(by_text))
+
+    def _mark(self, column: Column, others: Callable[[], Iterable[Column]]) -> str:
+        numerals = column.numerals
+        if numerals.mark:
+            return self._marks.setdefault(column.name, numerals.mark)
+        if column.name in self._marks or not numerals.in_doubt.any():
+            return self._marks.get(column.name, ".")
+
+        has_commas = (numerals.in_doubt & matches(column.text, ",")).any()
+        mark = _agreed(self._marks.values()) or _agreed(
+            other.numerals.mark
+            for other in others()
+            if other.holds_text and other.numerals.readable.sum() > other.present.sum() / 2
+        )
+        if not mark and self._earlier.get("delimiter") == self._delimiter:
+            mark = self._earlier.get("decimal")
+        if not mark and self._delimiter == "," and has_commas:
+            mark = "."
+            notice(
+                f"Column {quoted(column.name)}: took the comma of {column.cite(numerals.in_doubt)} "
+                "to group thousands. If it is a decimal comma, use --decimal ,"
+            )
+        if not mark and (has_commas or self._delimiter == ";"):
+            raise InputError(
+                f"Column {quoted(column.name)}: {column.cite(numerals.in_doubt)} may have a decimal "
+                "mark or a thousands separator. Give the file's decimal mark: "
+                "--decimal . or --decimal ,"
+            )
+        return self._marks.setdefault(column.name, mark or ".")
+
+    def _order(self, column: Column, others: Callable[[], Iterable[Column]]) -> str:
+        dates = column.dates
+        if dates.order:
+            return self._orders.setdefault(column.name, dates.order)
+        if column.name in self._orders or not dates.in_doubt.any():
+            return self._orders.get(column.name, "dmy")
+        order = _agreed(
+            other.dates.order
+            for other in others()
+            if other.holds_text and matches(other.text[:HEAD], ANY_DATE).any()
+        ) or self._earlier.get("date_order")
+        if not order:
+            raise InputError(
+                f"Column {quoted(column.name)}: {column.cite(dates.in_doubt)} may have the day or "
+                "the month first. Say which: --date-order dmy or --date-order mdy"
+            )
+        return self._orders.setdefault(column.name, order)
+
+
+def _agreed(answers: Iterable[str | None]) -> str | None:
+    given = set(answers) - {None}
+    return given.pop() if len(given) == 1 else None
+
+
+def _if_any(mask: np.ndarray) -> np.ndarray | None:
+    return mask if mask.any() else None
+
+
+def whole_if_possible(numbers: np.ndarray) -> np.ndarray:
+    """Integers, if every number is one and none is missing."""
+    is_float = numbers.dtype.kind == "f"
+    if is_float and all(_all_whole(part) for part in (numbers[:HEAD], numbers)):
+        return numbers.astype(np.int64)
+    return numbers
+
+
+def _all_whole(numbers: np.ndarray) -> bool:
+    return bool(((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)).all())

@@ -1,0 +1,58 @@
+"""Deciding whether a column of text holds numbers, dates or categories."""
+
+import numpy as np
+
+from evorules.data.attributes import Kind
+from evorules.data.reading.columns import Column
+from evorules.data.reading.dates import ANY_DATE
+from evorules.data.reading.names import notice, quoted
+from evorules.data.reading.numbers import HEAD, matches
+from evorules.data.task import MOST_NUMBERED_CLASSES
+
+# 007 is a code, and so is a run of digits too long for a float to hold.
+_CODE = r"^(0\d+|\d{17,})$"
+
+
+def kind_of(column: Column) -> Kind:
+    """What most of the cells are. A column with nothing in it counts as numbers."""
+    if column.declared:
+        return column.declared
+    n_present = column.counts[column.present].sum()
+    if not n_present:
+        is_empty = not len(column.categories().categories)
+        return "number" if is_empty else "category"
+    some = column.text.filter(column.present)[:HEAD]
+    if not matches(some, r"\pN").any():
+        return "category"
+    if (
+        matches(some, ANY_DATE).any()
+        and column.counts[column.dates.readable].sum() > 0.8 * n_present
+    ):
+        return "date"
+    readable = column.numerals.readable
+    if column.counts[readable].sum() <= n_present / 2:
+        return "category"
+
+    name = quoted(column.name)
+    words = column.present & ~readable
+    if words.any() and not _are_slips(column, words):
+        notice(
+            f"Column {name} is read as categories, because of {column.cite(words)}. "
+            "For numbers, use --missing or --numeric."
+        )
+        return "category"
+    if not matches(some, r"^\d*[.,]\d*$").any() and (codes := matches(column.text, _CODE)).any():
+        notice(
+            f"Column {name} is read as categories, because {column.cite(codes)} looks like a "
+            "code. For numbers, use --numeric."
+        )
+        return "category"
+    return "number"
+
+
+def _are_slips(column: Column, words: np.ndarray) -> bool:
+    """Whether words among numbers are mistakes and gaps, unlike the last of 2, 3, 4, 5more."""
+    if column.numerals.readable.sum() > MOST_NUMBERED_CLASSES:
+        return True
+    counts = column.counts[words]
+    return bool(counts.max() <= 2 and counts.sum() <= max(1, 0.05 * len(column.codes)))

@@ -1,0 +1,168 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, (12), $3, 40%, 7 kg, 18:30."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evorules.data.reading.cells import as_mask
+
+# In lower case. These are missing among numbers or dates, and may be categories elsewhere.
+NO_NUMBER = frozenset(
+    [
+        r"",
+        r"?",
+        r"-",
+        r"--",
+        r".",
+        r"–",
+        r"—",
+        r"na",
+        r"n/a",
+        r"n.a.",
+        r"<na>",
+        r"#n/a",
+        r"nan",
+        r"nat",
+        r"none",
+        r"null",
+        r"<null>",
+        r"\n",
+    ]
+)
+TIME_OF_DAY = "time of day"
+HEAD = 500
+
+_SYMBOL = "[$€£¥₹%]"
+_UNIT = rf"^[-+(]?(?P<before>{_SYMBOL})|[\d)](?: ?(?P<after>{_SYMBOL})| (?P<word>[\pL°/²³]+))$"
+_CLOCK = r"^(?P<h>\d\d?)(?::(?P<m>[0-5]\d)|[:.](?P<mm>[0-5]\d)[:.](?P<s>[0-5]\d))$"
+_GROUPING = {".": "[, '’]", ",": "[. '’]"}
+_EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+_RESPELLINGS = (
+    (r"[\x{a0}\x{202f}\x{2009}]", " "),
+    (r"^[−–]", "-"),
+    (r"^\((.*)\)$", r"-\1"),
+    (r"^([^-]*\d)-$", r"-\1"),
+)
+_FULL_WIDTH = {code + 0xFEE0: code for code in map(ord, "0123456789.,+-")}
+
+
+def matches(text: pa.Array, pattern: str) -> np.ndarray:
+    return as_mask(pc.match_substring_regex(text, pattern))
+
+
+def without(text: pa.Array, unwanted: np.ndarray) -> pa.Array:
+    return pc.if_else(unwanted, None, text) if unwanted.any() else text
+
+
+def is_one_of(text: pa.Array, values: Iterable[str]) -> np.ndarray:
+    return as_mask(pc.is_in(text, pa.array(values, pa.string())))
+
+
+def _pattern(mark: str) -> str:
+    # Groups of two are Indian: 1,00,000.
+    indian = r"|[1-9]\d?(,\d\d)+,\d{3}" if mark == "." else ""
+    whole = rf"(\d+|[1-9]\d{{0,2}}({_GROUPING[mark]}\d{{3}})+{indian})"
+    return rf"^[-+]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?$"
+
+
+class Numerals:
+    """Texts seen as numbers. Null stands for missing.
+
+    `unit` is the one that an earlier file had. Without it, one that the texts share is found.
+    """
+
+    def __init__(self, text: pa.Array, unit: str | None = None) -> None:
+        self.unit = unit
+        self._plain = _cast(text)
+        self._text = text if self._plain is not None else self._bare(text)
+
+    @cached_property
+    def readable(self) -> np.ndarray:
+        if self._plain is not None:
+            return np.isfinite(self._plain)
+        return self._fits["."] | self._fits[","]
+
+    @cached_property
+    def mark(self) -> str | None:
+        """The decimal mark that most of the numbers show, if any of them leaves no doubt."""
+        for text in (self._text[:HEAD], self._text):
+            point, comma = matches(text, _pattern(".")), matches(text, _pattern(","))
+            if lead := int(point.sum()) - int(comma.sum()):
+                return "." if lead > 0 else ","
+        return None
+
+    @cached_property
+    def in_doubt(self) -> np.ndarray:
+        """Which, like 1,234, are one number with a decimal comma and another with a point."""
+        return matches(self._text, _EITHER_WAY)
+
+    def values(self, mark: str, *, strict: bool) -> np.ndarray:
+        """Floats, with NaN for the rest. Unless `strict`, the other mark serves if it alone fits."""
+        if self._plain is not None and mark == ".":
+            numbers = self._plain
+        else:
+            numbers = np.full(len(self._text), np.nan)
+            for tried in [mark] if strict else [".,".replace(mark, ""), mark]:
+                fitting = self._text.filter(self._fits[tried])
+                ungrouped = pc.replace_substring_regex(fitting, _GROUPING[tried], "")
+                plain = pc.replace_substring(ungrouped, ",", ".")
+                numbers[self._fits[tried]] = plain.cast(pa.float64())
+        return np.where(np.isfinite(numbers), numbers, np.nan)
+
+    @cached_property
+    def _fits(self) -> dict[str, np.ndarray]:
+        return {mark: matches(self._text, _pattern(mark)) for mark in ".,"}
+
+    def _bare(self, text: pa.Array) -> pa.Array:
+        """Each text as a sign, digits and marks, where it can be."""
+        if not matches(text, r"[^\d.,-]|-$|\.\d\d\.").any():
+            return text
+        if matches(text, "[０-９]").any():
+            narrow = [cell and cell.translate(_FULL_WIDTH) for cell in text.to_pylist()]
+            text = pa.array(narrow, pa.string())
+        text = pc.replace_substring_regex(text, *_RESPELLINGS[0])
+        self.unit = self.unit or _shared_unit(text)
+        if self.unit == TIME_OF_DAY:
+            return _hours(text)
+        if self.unit:
+            text = pc.utf8_trim_whitespace(pc.replace_substring(text, self.unit, ""))
+        for pattern, replacement in _RESPELLINGS[1:]:
+            text = pc.replace_substring_regex(text, pattern, replacement)
+        return text
+
+
+def _cast(text: pa.Array) -> np.ndarray | None:
+    """The quick way, for numbers as programs write them."""
+    try:
+        # Arrow goes through every cell even after one fails, so a few are tried first.
+        text[:20].cast(pa.float64())
+        return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _shared_unit(text: pa.Array) -> str | None:
+    """The only unit beside the numbers. A word must be beside most of them."""
+    text = text.drop_null()
+    if matches(text[:HEAD], _CLOCK).sum() > len(text[:HEAD]) / 2:
+        return TIME_OF_DAY
+    found = pc.extract_regex(text, _UNIT).drop_null()
+    units = pc.binary_join_element_wise(*found.flatten(), "").unique().to_pylist()
+    if len(units) != 1:
+        return None
+    is_symbol = not found.field("word")[0].as_py()
+    return units[0] if is_symbol or len(found) > len(text) / 2 else None
+
+
+def _hours(text: pa.Array) -> pa.Array:
+    hours, minutes, other_minutes, seconds = (
+        pc.utf8_lpad(part, 1, "0").cast(pa.float64()).to_numpy(zero_copy_only=False)
+        for part in pc.extract_regex(text, _CLOCK).flatten()
+    )
+    total = hours + (minutes + other_minutes) / 60 + seconds / 3600
+    # With an exponent, 1.125 cannot be taken for a thousand and more.
+    digits = pa.array(total.round(6), from_pandas=True).cast(pa.string())
+    return pc.binary_join_element_wise(digits, "e0", "")

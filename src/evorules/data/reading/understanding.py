@@ -1,0 +1,196 @@
+"""From a file's cells to attributes and a target, with an account of each column."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evorules.data.attributes import Kind
+from evorules.data.reading.cells import Chunk, RawTable
+from evorules.data.reading.columns import BOOLEANS, Column
+from evorules.data.reading.conventions import Conventions, whole_if_possible
+from evorules.data.reading.kinds import kind_of
+from evorules.data.reading.names import NameIndex, counted, default_name, notice, quoted
+from evorules.data.reading.numbers import NO_NUMBER, TIME_OF_DAY
+from evorules.data.reading.options import TableOptions
+from evorules.data.reading.screening import why_not_an_attribute
+from evorules.errors import InputError
+
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
+_TARGET = re.compile(r"class|target|label|outcome", re.IGNORECASE)
+
+
+@dataclass
+class ReadColumn:
+    """A column of the file. `left_out` gives the reason if it is not used."""
+
+    values: pd.Series
+    kind: Kind
+    left_out: str | None = None
+
+    @property
+    def name(self) -> str:
+        return str(self.values.name)
+
+
+@dataclass
+class Table:
+    """All the columns of a file, in its order, with the rows that lack a target still there."""
+
+    columns: list[ReadColumn]
+    target: ReadColumn
+    format: str
+    reading: dict[str, Any]
+
+    @property
+    def attributes(self) -> list[ReadColumn]:
+        return [c for c in self.columns if c is not self.target and not c.left_out]
+
+
+def without_extra_rows(chunk: Chunk, raw: RawTable) -> Chunk:
+    """Drop empty rows, and copies of the header where files were joined."""
+    extra = chunk.empty_rows()
+    if raw.has_header and raw.delimiter:
+        extra |= chunk.rows_equal_to(raw.names)
+    return chunk.select(~extra)
+
+
+def without_totals(chunk: Chunk) -> Chunk:
+    """Drop a last row that is called a total, if one of its cells is indeed its column's sum."""
+    if len(chunk) < 3 or not _TOTAL.fullmatch(str(chunk.columns[0][-1].as_py()).strip()):
+        return chunk
+    for cells in chunk.columns[1:]:
+        column = Column("", cells, chunk.lines)
+        numerals = column.numerals
+        numbers = numerals.values(numerals.mark or ".", strict=False)[column.codes]
+        if numbers[-1] and np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-3):
+            notice(f"Left out the totals on line {chunk.lines[-1]:,}.")
+            return chunk.select(np.arange(len(chunk)) < len(chunk) - 1)
+    return chunk
+
+
+def understand(raw: RawTable, chunk: Chunk, options: TableOptions) -> Table:
+    """Read each column as what it holds, or as the options say."""
+    index = NameIndex(raw.names)
+    forced: dict[int, Kind] = dict.fromkeys(index.find_all(options.nominal, "nominal"), "category")
+    for position in index.find_all(options.numeric, "numeric"):
+        if forced.setdefault(position, "number") != "number":
+            raise InputError(f"{quoted(raw.names[position])} cannot be --nominal and --numeric.")
+    ignored = set(index.find_all(options.ignore, "ignore"))
+    conventions = Conventions(raw, options, {})
+
+    def cells_at(position: int) -> Column:
+        return Column(
+            raw.names[position],
+            chunk.columns[position],
+            chunk.lines,
+            declared=raw.kinds.get(position),
+            missing=conventions.missing,
+        )
+
+    def others() -> Iterator[Column]:
+        return (cells_at(position) for position in range(len(raw.names)))
+
+    columns = {}
+    for position, column in enumerate(others()):
+        if column.name == default_name(position) and raw.has_header and _is_blank(column):
+            continue
+        if position in ignored:
+            text = pd.Series(column.categories(), name=column.name)
+            columns[position] = ReadColumn(text, "category", "ignored")
+        else:
+            kind = forced.get(position) or kind_of(column)
+            values = _values(column, kind, conventions, others)
+            columns[position] = ReadColumn(pd.Series(values, name=column.name, copy=False), kind)
+
+    target = _choose_target(columns, raw, index, options.target)
+    for position in raw.unused.difference(forced, ignored):
+        if columns[position] is not target:
+            columns[position].left_out = "not among the file's @inputs"
+    table = Table(list(columns.values()), target, raw.format, conventions.to_remember())
+    # A lone attribute that counts 1, 2, 3 is all there is to learn from, and so no row number.
+    is_lone = len(table.attributes) == 1
+    for position, read in columns.items():
+        if read is target or read.left_out or forced.get(position):
+            continue
+        if reason := why_not_an_attribute(read.values, -1 if is_lone else position):
+            read.left_out = reason
+            option = "--nominal" if read.kind == "category" else "--numeric"
+            notice(f"Left out {quoted(read.name)}, which looks like {reason}. {option} keeps it.")
+    for read in table.attributes:
+        if read.kind == "category":
+            read.values = _as_booleans(read.values)
+    if not table.attributes:
+        raise InputError(
+            f"There is no column to learn from beside the target {quoted(target.name)}."
+            + (" If the file has several, give its --delimiter." if len(columns) == 1 else "")
+        )
+    if not raw.has_header:
+        table.reading["headerless_width"] = len(raw.names)
+    return table
+
+
+def report_unreadable(column: Column, unreadable: np.ndarray, kind: Kind) -> None:
+    count = int(column.counts[unreadable].sum())
+    others = f", like {counted(count - 1, 'other cell')}," if count > 1 else ""
+    notice(
+        f"Column {quoted(column.name)}: {column.cite(unreadable)}{others} is not a {kind}, and is "
+        "read as missing."
+    )
+
+
+def _is_blank(column: Column) -> bool:
+    return bool(column.text.null_count == len(column.text))
+
+
+def _values(column: Column, kind: Kind, conventions: Conventions, others: Any) -> Any:
+    if kind == "category":
+        return column.categories()
+    convert = conventions.numbers if kind == "number" else conventions.dates
+    values, unreadable = convert(column, others)
+    if unreadable is not None:
+        report_unreadable(column, unreadable, kind)
+    if conventions.units.get(column.name) == TIME_OF_DAY:
+        notice(f"Column {quoted(column.name)} is read as hours, so 18:30 is 18.5.")
+    return whole_if_possible(values)
+
+
+def _as_booleans(values: pd.Series) -> pd.Series:
+    """True and false, in any letter case, as booleans. Other categories stay as they are."""
+    categories = values.cat.categories
+    words = [text.lower() for text in categories[:20]]
+    if len(categories) > 20 or BOOLEANS.keys().isdisjoint(words):
+        return values
+    if not all(word in BOOLEANS or word in NO_NUMBER for word in words):
+        return values
+    truths = pd.array([*map(BOOLEANS.get, words), None], "boolean")[values.cat.codes.to_numpy()]
+    return pd.Series(truths, name=values.name, dtype="boolean" if truths.isna().any() else bool)
+
+
+def _choose_target(
+    columns: dict[int, ReadColumn], raw: RawTable, index: NameIndex, wanted: str | None
+) -> ReadColumn:
+    position = raw.target if wanted is None else index.find(wanted, "target")
+    if position is None:
+        position = _default_target(columns)
+    name = quoted(raw.names[position])
+    if position not in columns:
+        raise InputError(f"The target {name} has no values.")
+    if columns[position].left_out:
+        raise InputError(f"{name} cannot be both the target and ignored.")
+    return columns[position]
+
+
+def _default_target(columns: dict[int, ReadColumn]) -> int:
+    """The last column, but for dates and ignored ones."""
+    usable = [place for place, c in columns.items() if c.kind != "date" and not c.left_out]
+    if not usable:
+        raise InputError("No column can be the target: all are dates, or ignored.")
+    likely = [columns[place].name for place in usable if _TARGET.fullmatch(columns[place].name)]
+    name = columns[usable[-1]].name
+    other = quoted(likely[0]) if likely and name not in likely else "another"
+    notice(f"Taking {quoted(name)} as the target. For {other}, use --target.")
+    return usable[-1]

@@ -1,0 +1,109 @@
+"""Excel workbooks. Cells become text, so that a sheet is understood as its CSV export would be."""
+
+import datetime
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
+from typing import Any
+
+from evorules.data.reading.cells import RawTable, Request, chunks_of
+from evorules.data.reading.layout import MOST_TITLE_ROWS, SAMPLE_ROWS, Row, find_layout
+from evorules.data.reading.names import NameIndex, listed, notice
+from evorules.errors import InputError
+
+
+def open_workbook(stream: io.BufferedIOBase, request: Request, cleanup: ExitStack) -> RawTable:
+    import openpyxl
+
+    with _reading():
+        book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+    cleanup.callback(book.close)
+    sheet = _choose_sheet(book.worksheets, request.options.sheet)
+    rows = _rows(sheet)
+    sample = list(islice(rows, SAMPLE_ROWS))
+    # A table may start anywhere on its sheet.
+    margin = min((_indent(row) for _, row in sample), default=0)
+    width = max((len(row) for _, row in sample), default=0)
+
+    def aligned(row: Row) -> Row:
+        return (row + [""] * (width - len(row)))[margin:]
+
+    layout = find_layout([aligned(row) for _, row in sample], request)
+    data = ((line, aligned(row)) for line, row in chain(sample[layout.n_leading :], rows))
+    return RawTable(
+        layout.names(),
+        chunks_of(layout.fit(data, request), len(layout.header)),
+        format=f"Excel, sheet {sheet.title!r}",
+        has_header=layout.has_header,
+    )
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    """openpyxl warns about styles, and meets a damaged file with whatever exception comes."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Exception as error:
+        raise InputError(
+            f"The file is a zip archive, but not a readable .xlsx workbook ({error}). "
+            "Unpack it, or save it as .xlsx or CSV."
+        ) from error
+
+
+def _choose_sheet(sheets: list[Any], wanted: str | None) -> Any:
+    titles = [sheet.title for sheet in sheets]
+    if wanted is not None:
+        try:
+            return sheets[NameIndex(titles).find(wanted, "sheet")]
+        except InputError:
+            raise InputError(
+                f"--sheet: no sheet is {wanted!r}. There are {listed(titles)}."
+            ) from None
+    if not sheets:
+        raise InputError("The workbook has no sheets.")
+    tables = [sheet for sheet in sheets if sheet.sheet_state == "visible" and _has_table(sheet)]
+    if len(tables) > 1:
+        others = listed(sheet.title for sheet in tables[1:])
+        notice(f"Reading sheet {tables[0].title!r}. Use --sheet for {others}.")
+    return (tables or sheets)[0]
+
+
+def _has_table(sheet: Any) -> bool:
+    first_rows = islice(_rows(sheet), MOST_TITLE_ROWS)
+    return sum(sum(map(bool, row)) > 1 for _, row in first_rows) > 1
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, Row]]:
+    """The rows that hold anything, each up to its last such cell."""
+    sheet.reset_dimensions()  # Some programs record the wrong size.
+    numbered = enumerate(sheet.iter_rows(values_only=True), start=1)
+    while True:
+        with _reading():
+            batch = list(islice(numbered, MOST_TITLE_ROWS))
+        if not batch:
+            return
+        for line, values in batch:
+            row = [_text(value) for value in values]
+            while row and not row[-1]:
+                row.pop()
+            if row:
+                yield line, row
+
+
+def _indent(row: Row) -> int:
+    return next(position for position, cell in enumerate(row) if cell)
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    if isinstance(value, float):
+        # A fourth decimal shows that the point in 1.234 does not group thousands.
+        text = repr(value).removesuffix(".0")
+        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    return str(value).strip()
