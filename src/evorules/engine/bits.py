@@ -14,6 +14,7 @@ from evorules.jit import OPTIONS, inlined
 WORD = np.int64
 
 
+@inlined
 def words_for(n_bits: int) -> int:
     return (n_bits + 63) >> 6
 

@@ -41,9 +41,11 @@ CENSUS = record_type(
     time=np.int64,
     fitness_sum=np.float64,
     fitness_ceiling=np.float64,  # the mean fitness that the deletion wheel assumes
+    top_fitness=np.float64,  # at least the greatest fitness; only ZCS keeps it up
     theta_del=np.int64,
     delta=np.float64,
     shares_fitness=np.bool_,  # if not, each copy brings fitness of its own
+    is_ordered=np.bool_,  # whether the matching rule with the highest prediction decides alone
 )
 
 NO_SLOT = -1

@@ -25,7 +25,10 @@ from evorules.parameters import flag, real, whole
 
 _HUGE = 1e200
 # The other fields of the census follow from the rules.
-_KEPT = ("capacity", "n_births", "time", "fitness_sum", "fitness_ceiling", "theta_del", "delta")
+_COUNTS = ("n_births", "time", "theta_del")
+_AMOUNTS = ("fitness_ceiling", "top_fitness", "delta")
+_FLAGS = ("shares_fitness", "is_ordered")
+_KEPT = ("capacity", "fitness_sum", *_COUNTS, *_AMOUNTS, *_FLAGS)
 
 
 def conditions_to_data(conditions: Sequence[Condition]) -> list[list[list[Any]]]:
@@ -55,7 +58,7 @@ def population_to_data(population: Population, encoding: Encoding) -> dict[str, 
     slots = live_slots(population)
     rules = population.rules[slots]
     return {
-        **{name: population.census[name].item() for name in (*_KEPT, "shares_fitness")},
+        **{name: population.census[name].item() for name in _KEPT},
         "generator": f"{population.rng.state:x}",
         "slots": slots.tolist(),
         "conditions": conditions_to_data(live_conditions(population, encoding)),
@@ -77,11 +80,12 @@ def population_from_data(data: dict[str, Any], encoding: Encoding, n_actions: in
     memory_size = whole("memory_size", data["memory_size"], 0, 2**30)
     population = new_population(encoding, n_actions, capacity, rng, memory_size)
     census, rules = population.census, population.rules
-    for name in ("n_births", "time", "theta_del"):
+    for name in _COUNTS:
         census[name] = whole(name, data[name])
-    for name in ("fitness_ceiling", "delta"):
+    for name in _AMOUNTS:
         census[name] = real(name, data[name], 0, _HUGE)
-    census.shares_fitness = flag("shares_fitness", data["shares_fitness"])
+    for name in _FLAGS:
+        census[name] = flag(name, data[name])
 
     count = len(data["slots"])
     slots = _checked(data, "slots", (count,), 0, len(rules) - N_CRADLES - 1).astype(np.int64)
@@ -108,7 +112,7 @@ def population_from_data(data: dict[str, Any], encoding: Encoding, n_actions: in
         and np.isclose(census.fitness_sum, rules["fitness"].sum(), rtol=1e-3, atol=1e-3)
     ):
         raise InputError("The population's totals do not agree with its rules.")
-    _enrol_all(population, slots, pack(conditions, encoding))
+    enrol_all(population, slots, pack(conditions, encoding))
     return population
 
 
@@ -123,6 +127,6 @@ def _checked(
 
 
 @kernel
-def _enrol_all(population: Population, slots: np.ndarray, conditions: np.ndarray) -> None:
+def enrol_all(population: Population, slots: np.ndarray, conditions: np.ndarray) -> None:
     for place in range(len(slots)):
         enrol(population, slots[place], conditions[place])

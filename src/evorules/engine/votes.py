@@ -16,11 +16,12 @@ class Workspace(NamedTuple):
     """Scratch space for a step. Nothing in it outlives the step."""
 
     matches: Matches
-    numbers: np.ndarray  # one for each rule of a niche
+    numbers: np.ndarray  # one for each rule of a niche, or for each action
 
 
 def new_workspace(population: Population) -> Workspace:
-    return Workspace(new_matches(population.index), np.empty(len(population.rules)))
+    size = max(len(population.rules), len(population.advocates))
+    return Workspace(new_matches(population.index), np.empty(size))
 
 
 def new_votes(population: Population, n_rows: int) -> np.ndarray:
@@ -60,14 +61,20 @@ def is_advocated(population: Population, matches: Matches, action: int) -> bool:
 
 @inlined
 def tally(population: Population, matches: Matches, votes: np.ndarray) -> None:
-    """Fill in one row's `votes`: [action, FITNESS or PAYOFF]."""
+    """Fill in one row's `votes`: [action, FITNESS or PAYOFF]. In an ordered list one rule votes."""
     for action in range(len(votes)):
         votes[action, FITNESS] = votes[action, PAYOFF] = 0.0
+    best, its_action = 0.0, 0
     for slot in match_set(population, matches):
         rule = population.rules[slot]
-        fitness = max(rule.fitness, TINY)
-        votes[rule.action, FITNESS] += fitness
-        votes[rule.action, PAYOFF] += fitness * rule.prediction
+        if not population.census.is_ordered:
+            fitness = max(rule.fitness, TINY)
+            votes[rule.action, FITNESS] += fitness
+            votes[rule.action, PAYOFF] += fitness * rule.prediction
+        elif rule.prediction > best:
+            best, its_action = rule.prediction, rule.action
+    if best > 0:
+        votes[its_action, FITNESS], votes[its_action, PAYOFF] = 1.0, best
 
 
 @kernel

@@ -54,8 +54,11 @@ class TabularEstimator(BaseEstimator):
             table, targets, weights = take_rows(table, kept), targets[kept], weights[kept]
         if weights is not None and weights.min() == weights.max():
             weights = None
-        self.encoding_ = Encoding.fit(table, self.categorical_features, self.max_bins)
+        self.encoding_ = self._fit_encoding(table)
         return TrainingSet(table, self.encoding_.encode(table), targets, weights)
+
+    def _fit_encoding(self, table: Table) -> Encoding:
+        return Encoding.fit(table, self.categorical_features, self.max_bins)
 
     def _checked_targets(
         self, table: Table, y: Any, sample_weight: Any

@@ -5,10 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from evorules.data.columns import Table
+from evorules.data.encoding import Encoding
 from evorules.engine.population import live_slots
 from evorules.engine.snapshot import live_conditions
 from evorules.engine.votes import FITNESS, votes_for
+from evorules.estimators.initial import written_rules
 from evorules.estimators.online import OnlineClassifier
+from evorules.rules.parse import with_bounds_of
 from evorules.rules.ruleset import RuleSet
 
 _VOTES_AT_A_TIME = 2**21
@@ -16,6 +20,13 @@ _PRIOR_WEIGHT = 1e-9
 
 
 class PopulationClassifier(OnlineClassifier):
+    init: Any
+
+    def _fit_encoding(self, table: Table) -> Encoding:
+        encoding = super()._fit_encoding(table)
+        written = written_rules(self.init, encoding)
+        return with_bounds_of(written, encoding) if written else encoding
+
     @property
     def _n_actions(self) -> int:
         return len(self.classes_)

@@ -8,15 +8,16 @@ import numpy as np
 
 from evorules.engine.population import Population, new_population
 from evorules.engine.random import new_generator
-from evorules.engine.update import rates_of
 from evorules.engine.votes import FITNESS, PAYOFF, new_workspace
 from evorules.errors import InputError
 from evorules.estimators.base import TrainingSet
 from evorules.estimators.evolving import Teacher
+from evorules.estimators.initial import distinct, first_rules
 from evorules.estimators.population_classifier import PopulationClassifier, most_useful_first
 from evorules.parameters import choice, probability, real, whole
 from evorules.rules.ruleset import RuleSet
 from evorules.systems import settings, xcs
+from evorules.systems.seeding import populate
 
 _STATISTICS = ("prediction", "error", "fitness", "numerosity", "experience", "niche_size")
 
@@ -104,6 +105,9 @@ class XCSClassifier(PopulationClassifier):
     delta: float = 0.1
     reward: Any = 1000
     reward_noise: float = 0.0
+    init: Any = "empty"
+    n_clusters: int = 10
+    cluster_generality: float = 0.5
     curve_interval: int | None = None
     curve_window: int | None = None
     class_weight: Any = None
@@ -113,9 +117,13 @@ class XCSClassifier(PopulationClassifier):
 
     def _new_population(self, data: TrainingSet, seeder: np.random.Generator) -> Population:
         capacity = settings.capacity_of(self, 2000)
-        memory_size = xcs.memory_size(rates_of(self.beta, self.eta))
-        rng = new_generator(seeder)
-        return new_population(self.encoding_, self._n_actions, capacity, rng, memory_size)
+        system, rng = self._system(), new_generator(seeder)
+        start = [system.initial_prediction, system.initial_error, system.initial_fitness]
+        memory = np.repeat(start, len(system.rates.history_weights))
+        population = new_population(self.encoding_, self._n_actions, capacity, rng, len(memory))
+        rules = distinct(*first_rules(self, population, data, system.variation, seeder))
+        populate(population, *rules, dict(zip(_STATISTICS[:3], start, strict=True), memory=memory))
+        return population
 
     def _phases(self, data: TrainingSet) -> list[tuple[Teacher, int]]:
         n_steps = whole("n_steps", settings.given_or(self.n_steps, 100_000))
@@ -124,22 +132,18 @@ class XCSClassifier(PopulationClassifier):
             phases.append((self._teacher(condensing=True), n_condensing))
         return phases
 
-    def _teacher(self, condensing: bool = False) -> Teacher:
-        population, width, rewards = self.population_, self.n_features_in_, self._rewards()
-        variation = settings.variation_of(
-            self,
-            width,
-            p_wildcard=max(1 - 4 / width, 0.5),
-            mutation_rate=min(0.5 / width, 0.04),
-            max_conditions=width,
-        )
+    def _system(self, condensing: bool = False) -> xcs.XCS:
+        variation = settings.table_variation_of(self, self.n_features_in_)
         if condensing:
             variation = variation._replace(crossover_rate=0.0, mutation_rate=0.0)
-        system = settings.xcs_of(self, variation, tolerance=0.01 * (np.ptp(rewards) or 1))
+        return settings.xcs_of(self, variation, tolerance=0.01 * (np.ptp(self._rewards()) or 1))
+
+    def _teacher(self, condensing: bool = False) -> Teacher:
+        population, system = self.population_, self._system(condensing)
         settings.check_structure(self, population, xcs.memory_size(system.rates))
         settings.set_deletion(population, self.theta_del, probability("delta", self.delta))
         task = xcs.Task(
-            rewards,
+            self._rewards(),
             real("reward_noise", self.reward_noise, 0, 1e100),
             choice("covering", self.covering, ("all_actions", "label")) == "label",
         )

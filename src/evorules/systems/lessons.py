@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evorules.engine.population import Population
-from evorules.engine.random import below, new_generator, uniform
+from evorules.engine.random import below, draw_by_weight, new_generator, uniform
 from evorules.engine.records import Record
 from evorules.jit import kernel
 
@@ -52,12 +52,6 @@ def _deal(
         row = deck[place]
         if len(running_weights):
             # The cards are equal slices of the total weight, so each pass is a stratified draw.
-            point = (row + uniform(rng)) / len(deck) * running_weights[-1]
-            row, last = 0, len(deck) - 1
-            while row < last:
-                middle = (row + last) >> 1
-                row, last = (
-                    (middle + 1, last) if running_weights[middle] <= point else (row, middle)
-                )
+            row = draw_by_weight(running_weights, (row + uniform(rng)) / len(deck))
         order[step] = row
         place = place + 1 if place + 1 < len(deck) else 0

@@ -13,6 +13,7 @@ from evorules.engine.variation import CROSSOVER_NAMES, Variation
 from evorules.errors import InputError
 from evorules.limits import LIMITS
 from evorules.parameters import choice, flag, probability, real, whole
+from evorules.systems.accuracy import Scoring
 from evorules.systems.xcs import XCS
 
 
@@ -47,6 +48,26 @@ def variation_of(
         probability("mutation_rate", given_or(model.mutation_rate, mutation_rate)),
         choice("mutation", model.mutation, ("niche", "free")) == "free",
         min(limit, n_attributes),
+    )
+
+
+def table_variation_of(model: Any, width: int, max_conditions: int | None = None) -> Variation:
+    """By default covering specifies about four attributes, however many a table has."""
+    return variation_of(
+        model,
+        width,
+        p_wildcard=max(1 - 4 / width, 0.5),
+        mutation_rate=min(0.5 / width, 0.04),
+        max_conditions=max_conditions or width,
+    )
+
+
+def scoring_of(model: Any, n_classes: int, n_rows: float) -> Scoring:
+    return Scoring(
+        real("smoothing", model.smoothing, 0, 1e9),
+        1 / n_classes,
+        float(n_rows),
+        probability("forgetting", model.forgetting),
     )
 
 

@@ -1,0 +1,205 @@
+"""UCS as a scikit-learn classifier."""
+
+import math
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from evorules.engine.population import Population, new_population
+from evorules.engine.random import new_generator
+from evorules.engine.variation import Variation
+from evorules.engine.votes import FITNESS, PAYOFF, new_workspace
+from evorules.errors import InputError
+from evorules.estimators.base import TrainingSet
+from evorules.estimators.evolving import Teacher
+from evorules.estimators.initial import distinct, first_rules
+from evorules.estimators.population_classifier import PopulationClassifier, most_useful_first
+from evorules.parameters import flag, probability, real, whole
+from evorules.rules.ruleset import RuleSet
+from evorules.systems import accuracy, settings, ucs
+from evorules.systems.guidance import Guide, running_weights_of
+from evorules.systems.relief import relief_scores
+from evorules.systems.seeding import populate
+
+_MAX_TRACKED_CELLS = 2**29
+_INITIAL_FITNESS = 0.01
+
+
+@dataclass(repr=False, eq=False)
+class UCSClassifier(PopulationClassifier):
+    """UCS, the supervised accuracy-based classifier system, with ExSTraCS's aids for wide data.
+
+    It is told each row's class, so it keeps only rules that are right, and they vote.
+    See Bernadó-Mansilla and Garrell (2003), and Urbanowicz and Moore (2015).
+    Parameters that are not listed here are as in `XCSClassifier`.
+
+    Parameters
+    ----------
+    nu : ν. Fitness is accuracy^ν.
+    smoothing : Imaginary rows at chance level in each rule's accuracy, so that a rule cannot
+        shine by fitting a handful. 0 is classic UCS.
+    forgetting : The least weight of a rule's newest outcome. Above 0, accuracy follows drift.
+    accuracy_threshold : acc₀, the accuracy that a rule needs to subsume others.
+    fitness_sharing, alpha : Whether the rules of a correct set share fitness, and α for that.
+    beta : β, the rate of niche size and of shared fitness.
+    max_conditions : The most attributes that a rule may test. None follows the number of rows.
+    attribute_scores : What guides covering and mutation: "relief" for MultiSURF, or a score for
+        each column (a sequence, or a dict by name). None uses the operators of XCS, with
+        `p_wildcard`, `mutation` and `mutation_rate`.
+    change_rate : With scores, the chance of each further added, dropped or adjusted test.
+    attribute_tracking : Whether `fit` records which attributes serve each row, and feeds that back.
+
+    Attributes
+    ----------
+    attribute_scores_ : The scores that were used, or None.
+    attribute_tracking_ : [row, attribute], for the rows of `fit` that have weight. It describes
+        single rows, so model files leave it out.
+
+    Examples
+    --------
+    >>> from evorules import UCSClassifier, read_table
+    >>> X, y = read_table("builtin:mux11")
+    >>> UCSClassifier(random_state=0).fit(X, y).score(X, y)
+    1.0
+    """
+
+    _: KW_ONLY
+    population_size: int | None = None
+    n_steps: int | None = None
+    nu: float = 10
+    smoothing: float = 2.0
+    forgetting: float = 0.0
+    accuracy_threshold: float = 0.99
+    fitness_sharing: bool = False
+    alpha: float = 0.1
+    beta: float = 0.2
+    max_conditions: int | None = None
+    attribute_scores: Any = "relief"
+    change_rate: float = 0.5
+    attribute_tracking: bool = False
+    p_wildcard: float | None = None
+    spread: float = 1.0
+    theta_ga: float = 25
+    selection: str = "tournament"
+    tournament_size: float = 0.4
+    crossover: str = "uniform"
+    crossover_rate: float = 0.8
+    mutation: str = "niche"
+    mutation_rate: float | None = None
+    ga_subsumption: bool = True
+    theta_sub: int = 20
+    theta_del: int = 20
+    delta: float = 0.1
+    init: Any = "empty"
+    n_clusters: int = 10
+    cluster_generality: float = 0.5
+    curve_interval: int | None = None
+    curve_window: int | None = None
+    class_weight: Any = None
+    categorical_features: Any = None
+    max_bins: int | None = None
+    random_state: Any = None
+
+    def _new_population(self, data: TrainingSet, seeder: np.random.Generator) -> Population:
+        capacity, rng = settings.capacity_of(self, 2000), new_generator(seeder)
+        population = new_population(
+            self.encoding_, self._n_actions, capacity, rng, accuracy.MEMORY_SIZE
+        )
+        self.attribute_scores_ = self._scores(data, seeder)
+        # More tests than it takes to single out a row could only learn rows by heart.
+        self.specificity_limit_ = max(math.ceil(math.log2(len(data.codes))), 6)
+        rules = distinct(*first_rules(self, population, data, self._variation(), seeder))
+        populate(population, *rules, {"fitness": _INITIAL_FITNESS})
+        return population
+
+    def _scores(self, data: TrainingSet, seeder: np.random.Generator) -> np.ndarray | None:
+        given, names = self.attribute_scores, self.encoding_.names
+        if given is None:
+            return None
+        if isinstance(given, str) and given == "relief":
+            return relief_scores(data.codes, data.targets, self.encoding_, seeder)
+        if hasattr(given, "keys") and set(given.keys()) <= set(names):
+            given = [given.get(name, 0) for name in names]
+        return _checked_scores(given, len(names))
+
+    def _variation(self) -> Variation:
+        return settings.table_variation_of(self, self.n_features_in_, self.specificity_limit_)
+
+    def _phases(self, data: TrainingSet) -> list[tuple[Teacher, int]]:
+        n_steps = whole("n_steps", settings.given_or(self.n_steps, 60_000))
+        tracking = None
+        if flag("attribute_tracking", self.attribute_tracking):
+            if data.codes.size > _MAX_TRACKED_CELLS:
+                raise InputError(
+                    f"attribute_tracking takes tables of up to {_MAX_TRACKED_CELLS:,} cells, "
+                    f"not {data.codes.size:,}."
+                )
+            tracking = np.zeros((len(data.codes), self.n_features_in_ + 1), np.float32)
+            self.attribute_tracking_ = tracking[:, :-1]
+        return [(self._teacher(len(data.codes), tracking, n_steps), n_steps)]
+
+    def _teacher(
+        self, n_rows: float = accuracy.ENDLESS, tracking: np.ndarray | None = None, n_steps: int = 0
+    ) -> Teacher:
+        population, scores = self.population_, self.attribute_scores_
+        guide = Guide(
+            np.empty(0) if scores is None else running_weights_of(scores),
+            real("change_rate", self.change_rate, 0, 0.95),
+            np.empty((0, 0), np.float32) if tracking is None else tracking,
+            float(n_steps),
+        )
+        system = ucs.UCS(
+            settings.scoring_of(self, self._n_actions, n_rows),
+            real("nu", self.nu, 0, 100),
+            real("accuracy_threshold", self.accuracy_threshold, 0.1, 1),
+            whole("theta_sub", self.theta_sub),
+            flag("fitness_sharing", self.fitness_sharing),
+            real("alpha", self.alpha, 0, 1, above=True),
+            real("beta", self.beta, 0, 1, above=True),
+            settings.niche_ga_of(self),
+            self._variation(),
+            guide,
+        )
+        settings.check_structure(self, population, accuracy.MEMORY_SIZE)
+        settings.set_deletion(population, self.theta_del, probability("delta", self.delta))
+        population.census.shares_fitness = system.fitness_sharing
+        return partial(ucs.learn, population, new_workspace(population), system)
+
+    def _class_scores(self, votes: np.ndarray) -> np.ndarray:
+        return votes[..., PAYOFF if self.population_.census.shares_fitness else FITNESS]
+
+    def _rule_set(self) -> RuleSet:
+        statistics = {"accuracy": "prediction"} | {
+            name: name for name in ("fitness", "numerosity", "experience", "niche_size")
+        }
+        shown = ("fitness", "accuracy") if self.population_.census.shares_fitness else ("fitness",)
+        preamble = (
+            f"Each matching rule adds its {' times '.join(shown)} to its class. The highest wins."
+        )
+        return most_useful_first(self._live_rules(statistics, preamble, shown))
+
+    def export_state(self) -> dict[str, Any]:
+        state, scores = super().export_state(), self.attribute_scores_
+        return state | {
+            "attribute_scores": None if scores is None else scores.tolist(),
+            "specificity_limit": self.specificity_limit_,
+        }
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        super().restore_state(state)
+        scores = state["attribute_scores"]
+        self.attribute_scores_ = (
+            None if scores is None else _checked_scores(scores, self.n_features_in_)
+        )
+        self.specificity_limit_ = whole("specificity_limit", state["specificity_limit"], 1)
+
+
+def _checked_scores(scores: Any, width: int) -> np.ndarray:
+    if np.shape(scores) != (width,):
+        raise InputError(
+            f"attribute_scores must be 'relief', None, {width} numbers, or a dict of the columns' "
+            f"names, not {scores!r:.80}."
+        )
+    return np.array([real("attribute_scores", score) for score in scores])
