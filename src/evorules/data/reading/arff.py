@@ -73,7 +73,7 @@ def open_arff(lines: Lines, request: Request) -> RawTable:
 
 def _read_header(lines: Lines) -> tuple[list[_Attribute], dict[str, list[str]]]:
     attributes: list[_Attribute] = []
-    roles = {}
+    roles: dict[str, list[str]] = {}
     for line in lines:
         keyword, rest = [*_without_comment(line).split(maxsplit=1), "", ""][:2]
         try:

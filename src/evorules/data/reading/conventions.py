@@ -96,8 +96,8 @@ class Conventions:
             )
         if not mark and (has_commas or self._delimiter == ";"):
             raise InputError(
-                f"Column {quoted(column.name)}: {column.cite(numerals.in_doubt)} may have a decimal "
-                "mark or a thousands separator. Give the file's decimal mark: "
+                f"Column {quoted(column.name)}: {column.cite(numerals.in_doubt)} may have a "
+                "decimal mark or a thousands separator. Give the file's decimal mark: "
                 "--decimal . or --decimal ,"
             )
         return self._marks.setdefault(column.name, mark or ".")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -71,7 +72,7 @@ def _sample(lines: Lines) -> list[str]:
     return sample
 
 
-def _reader(lines: Iterable[str], delimiter: str) -> "csv._reader":
+def _reader(lines: Iterable[str], delimiter: str) -> Any:
     if delimiter == SPACES:
         lines = (line.replace("\t", " ").strip() for line in lines)
     return csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)

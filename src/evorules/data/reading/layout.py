@@ -61,16 +61,15 @@ def find_layout(sample: Sequence[Row], request: Request) -> Layout:
     leading = filled[:MOST_TITLE_ROWS]
 
     start = None if request.options.header is False else _named_row(rows, leading, request.expected)
-    if start is not None:
-        has_header = True
-    else:
+    has_header = True
+    if start is None:
         start = _first_row(rows, leading, figures)
         below = [rows[index] for index in filled if index > start]
-        has_header = request.options.header
-        if has_header is None and request.likely_headerless:
-            above_figures = [cell for place, cell in enumerate(rows[start]) if place in figures]
-            has_header = sum(map(_is_word, above_figures)) > len(above_figures) / 2
-        elif has_header is None:
+        if request.options.header is not None:
+            has_header = request.options.header
+        elif request.likely_headerless:
+            has_header = _has_words_for_figures(rows[start], figures)
+        else:
             has_header = _is_header(rows[start], below, figures)
     if n_titles := filled.index(start):
         notice(f"Skipped {counted(n_titles, 'line')} of titles above the table.")
@@ -120,6 +119,11 @@ def _figure_columns(body: Sequence[Row]) -> set[int]:
     return {position for position, votes in balance.items() if votes > 0}
 
 
+def _has_words_for_figures(row: Row, figures: set[int]) -> bool:
+    cells = [row[position] for position in figures if position < len(row)]
+    return sum(map(_is_word, cells)) > len(cells) / 2
+
+
 def _named_row(rows: Sequence[Row], leading: Sequence[int], expected: Sequence[str]) -> int | None:
     """The first row that holds most of the expected names."""
     for index in leading:
@@ -143,10 +147,9 @@ def _first_row(rows: Sequence[Row], leading: Sequence[int], figures: set[int]) -
     candidates = [index for index in leading if not is_title(index)] or list(leading)
     wordy = []
     for index in candidates if figures else ():
-        cells = [rows[index][position] for position in figures if position < len(rows[index])]
-        # A sparse row may be a caption, such as "Year:,2024".
-        if sum(map(_is_word, cells)) > len(cells) / 2:
+        if _has_words_for_figures(rows[index], figures):
             wordy.append(index)
+        # Data ends the search, but a caption such as "Year:,2024" does not.
         elif sizes[index] > widest / 2 or not _is_word(rows[index][0]):
             break
     fullest = max(wordy, key=sizes.__getitem__, default=candidates[0])

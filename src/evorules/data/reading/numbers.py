@@ -100,7 +100,7 @@ class Numerals:
         return matches(self._text, _EITHER_WAY)
 
     def values(self, mark: str, *, strict: bool) -> np.ndarray:
-        """Floats, with NaN for the rest. Unless `strict`, the other mark serves if it alone fits."""
+        """Floats, or NaN. Unless `strict`, the other mark serves where it alone fits."""
         if self._plain is not None and mark == ".":
             numbers = self._plain
         else:

@@ -80,7 +80,7 @@ class _StreamReader(SchemaReader):
         for row in np.flatnonzero(unreadable[column.codes]).tolist():
             line, cell = int(column.lines[row]), column.text[column.codes[row]].as_py()
             self._faults[line] = (
-                f"Line {line:,}: {quoted(cell)} in column {quoted(field.name)} is not a {field.kind}."
+                f"Line {line:,}: {quoted(cell)} in {quoted(field.name)} is not a {field.kind}."
             )
 
     def on_unseen(self, categories: list[Category], field: Field) -> None:

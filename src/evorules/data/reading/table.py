@@ -89,7 +89,7 @@ def read_table(
     )
     if like is not None:
         return read_labelled(like, source, options, options.target)
-    return split(read_columns(source, options))
+    return labelled_rows(read_columns(source, options))
 
 
 def read_columns(source: Any, options: TableOptions) -> Table:
@@ -111,7 +111,7 @@ def read_columns(source: Any, options: TableOptions) -> Table:
     return understand(raw, without_totals(join_chunks(chunks)), options)
 
 
-def split(table: Table) -> tuple[pd.DataFrame, pd.Series]:
+def labelled_rows(table: Table) -> tuple[pd.DataFrame, pd.Series]:
     """The attributes and the target of the rows that have a target."""
     y = table.target.values
     name = quoted(y.name)
