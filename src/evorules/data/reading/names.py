@@ -19,7 +19,9 @@ def tidy(text: str) -> str:
 
 def fold(name: str) -> str:
     """A name without its letter case, spaces, hyphens and underscores."""
-    return re.sub(r"(?<=\S)[\s_-]+(?=\S)", "", unicodedata.normalize("NFKC", tidy(name))).casefold()
+    return re.sub(
+        r"(?<=\S)[\s_-]+(?=[^\s_-])", "", unicodedata.normalize("NFKC", tidy(name))
+    ).casefold()
 
 
 def default_name(position: int) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from evorules.data.reading.cells import Request, join_chunks
 from evorules.data.reading.conventions import whole_if_possible
-from evorules.data.reading.names import counted, default_name, listed, notice, quoted
+from evorules.data.reading.names import counted, default_name, fold, listed, notice, quoted
 from evorules.data.reading.options import DateOrder, Decimal, TableOptions
 from evorules.data.reading.schema import read_labelled
 from evorules.data.reading.screening import giveaways, why_not_an_attribute
@@ -21,6 +21,8 @@ from evorules.data.reading.understanding import (
 )
 from evorules.errors import InputError
 from evorules.limits import check_limit
+
+_PLAIN_PUNCTUATION = str.maketrans("’‘“”–—", "''\"\"--")
 
 
 def read_table(
@@ -152,7 +154,7 @@ def _point_out_doubts(table: Table, X: pd.DataFrame, y: pd.Series) -> None:
         if isinstance(column.values.dtype, pd.CategoricalDtype):
             spellings = defaultdict(list)
             for text in column.values.cat.categories:
-                spellings[text.casefold().rstrip(".")].append(text)
+                spellings[fold(text.translate(_PLAIN_PUNCTUATION)).rstrip(".")].append(text)
             if alike := next((texts for texts in spellings.values() if len(texts) > 1), None):
                 notice(f"Column {quoted(column.name)}: {listed(alike)} count as different values.")
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import math
 from collections import deque
 from collections.abc import Iterator
 
@@ -11,8 +12,9 @@ from evorules.errors import InputError
 
 BLOCK_BYTES = 2**23
 LONGEST_LINE = 2**26
-# Among more candidates than these, short Western text is often taken for something else.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# In order of preference; the first two apply only after a byte-order mark. Left to rank them, or
+# given more, the detector often misreads short text.
+ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]
 
 
 class Lines:
@@ -58,10 +60,8 @@ class Lines:
         try:
             while block := read(BLOCK_BYTES):
                 # Plain ASCII says nothing about the encoding, so the choice waits for more.
-                if decoder is None and (not block.isascii() or b"\0" in block):
-                    # End on a whole character, two bytes at a time for the sake of UTF-16.
-                    for _ in range(4096):
-                        block += self._stream.read(2) if block[-1] >= 0x80 else b""
+                if decoder is None and not block.isascii():
+                    block += self._rest_of_character(block)
                     encoding = _encoding_of(block)
                     decoder = _decoder(encoding, errors)
                 yield decoder.decode(block) if decoder else block.decode("ascii")
@@ -73,11 +73,21 @@ class Lines:
                 f"Line {line:,} is not {encoding} text. Name the file's encoding with --encoding."
             ) from None
 
+    def _rest_of_character(self, block: bytes) -> bytes:
+        """The bytes up to the next ASCII one, two at a time for the sake of UTF-16."""
+        rest = b""
+        while not (rest or block)[-1:].isascii() and len(rest) < 4096:
+            if not (more := self._stream.read(2)):
+                break
+            rest += more
+        return rest
+
     def _split(self, texts: Iterator[str]) -> Iterator[list[str]]:
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
         unfinished = ""
         for text in texts:
-            visible = newlines.decode(text).replace("\ufeff", "").replace("\0", "")
+            # NULs pad some exports, and are every other byte of Western UTF-16 that has no mark.
+            visible = newlines.decode(text.replace("\ufeff", "").replace("\0", ""))
             *lines, unfinished = (unfinished + visible).split("\n")
             if len(unfinished) > LONGEST_LINE:
                 raise InputError(f"A line is longer than the limit of {LONGEST_LINE:,} characters.")
@@ -89,15 +99,17 @@ class Lines:
 def _encoding_of(block: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(block, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None:
+    matches = from_bytes(block, cp_isolation=ENCODINGS, threshold=math.inf)
+    possible = [name for match in matches for name in match.could_be_from_charset]
+    if not possible:
         raise InputError(
             "The file is not UTF-8, UTF-16 or Windows-1252 text. "
             "If it is text at all, name its encoding with --encoding."
         )
-    if match.encoding == "cp1252":
+    encoding = min(possible, key=ENCODINGS.index)
+    if encoding == "cp1252":
         notice("Reading the file as Windows-1252. If letters look wrong, use --encoding.")
-    return match.encoding
+    return encoding
 
 
 def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:

@@ -90,6 +90,8 @@ def _kind(dtype: pa.DataType) -> Kind | None:
 
 
 def _cells(column: pa.Array) -> pa.Array:
+    if types.is_dictionary(column.type):
+        return column.dictionary.cast(pa.string()).take(column.indices)
     if types.is_floating(column.type):
         return pa.array(column.to_numpy(zero_copy_only=False).astype(float), from_pandas=True)
     if types.is_duration(column.type):
