@@ -1,11 +1,13 @@
 """Matplotlib figures, made and saved without pyplot and its global state."""
 
 from base64 import b64encode
+from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
 from typing import IO
 
 from matplotlib import rc_context
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -32,6 +34,10 @@ def new_figure(
 
 def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
+
+
+def legend_above(figure: Figure, handles: Iterable[Artist], columns: int = 4) -> None:
+    figure.legend(handles=list(handles), loc="outside upper center", ncols=columns, frameon=False)
 
 
 def save_figure(
