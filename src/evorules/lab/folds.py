@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, TimeSeriesSplit
 
 from evorules.errors import InputError
+from evorules.parameters import whole
 
 Rows = NDArray[np.intp]
 Split = tuple[Rows, Rows]
@@ -41,7 +41,7 @@ class Folds:
 
     def __post_init__(self) -> None:
         for name, least in (("folds", 2), ("repeats", 1), ("seed", 0)):
-            check_whole(name, getattr(self, name), least)
+            object.__setattr__(self, name, whole(name, getattr(self, name), least))
         if self.group is not None and self.time is not None:
             raise InputError("Folds are either grouped or in time order. Give one of the two.")
 
@@ -60,7 +60,7 @@ class Folds:
         key = self._key(X)
         if self.time is not None:
             return self._in_time_order(key)
-        seed = int(np.random.SeedSequence([self.seed, repeat]).generate_state(1)[0])
+        seed = derive_seed(self.seed, repeat)
         classes = pd.factorize(np.asarray(y))[0] if task == "classification" else None
         if key is not None:
             return self._grouped(pd.factorize(key)[0], classes, seed)
@@ -126,6 +126,11 @@ class Folds:
             )
 
 
+def derive_seed(*numbers: int) -> int:
+    """A seed that follows from the numbers, and is unrelated to that of any others."""
+    return int(np.random.SeedSequence(numbers).generate_state(1)[0])
+
+
 def _as_times(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_any_dtype(column):
         return column
@@ -136,8 +141,3 @@ def _as_times(column: pd.Series) -> pd.Series:
             f"Column {column.name!r} can't order the rows. "
             "It needs numbers, or dates written as 2024-12-31."
         ) from error
-
-
-def check_whole(name: str, value: Any, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")

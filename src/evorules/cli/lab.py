@@ -1,0 +1,73 @@
+"""What the lab's commands share: where the fits run, and how findings are shown."""
+
+import json
+import logging
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cyclopts import Parameter
+
+
+@Parameter(name="*", group="Running the fits", show_default=False)
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """Where and what to run.
+
+    Parameters
+    ----------
+    workers
+        Worker processes to start on this machine. By default one for each core.
+    scheduler
+        The address of an existing Dask cluster to use instead, such as tcp://10.0.0.5:8786.
+    retry_failed
+        Run again the fits that failed in an earlier run.
+    """
+
+    workers: int | None = None
+    scheduler: str | None = None
+    retry_failed: bool = False
+
+
+@contextmanager
+def notices_once() -> Iterator[None]:
+    """Many files give the same notice."""
+    given: Counter[str] = Counter()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        given[record.getMessage()] += 1
+        return given[record.getMessage()] == 1
+
+    logger = logging.getLogger("evorules")
+    logger.addFilter(is_new)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_new)
+
+
+def show_findings(findings: Any, folder: Path | None, as_json: bool) -> None:
+    """Print anything that has `to_dict` and `report`, and say where its files are."""
+    if as_json:
+        # JSON has no NaN or infinity, so they become null.
+        figures = json.loads(json.dumps(findings.to_dict()), parse_constant=lambda _: None)
+        print(json.dumps(figures, indent=2, ensure_ascii=False))
+    else:
+        findings.report.show()
+    if folder is not None:
+        print(f"\nThe report is {folder / 'report.html'}", file=sys.stderr)
+
+
+def run_study(study: Any, output: Path, running: RunOptions | None, as_json: bool) -> None:
+    from evorules.cli.progress import progress_bar
+    from evorules.errors import InputError
+
+    with progress_bar(f"{len(study):,} fits") as progress:
+        results = study.run(output, progress=progress, **vars(running or RunOptions()))
+    show_findings(results, output, as_json)
+    if len(results.failures) == len(study):
+        raise InputError(f"Every fit failed. The first: {results.failures['error'].iloc[0]}")

@@ -1,0 +1,192 @@
+"""The report of a study, and of a table of scores."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from evorules.lab.conclusion import listing, p_text
+from evorules.lab.fingerprint import versions
+from evorules.lab.metrics import Metric, metrics_for
+from evorules.lab.statistics import Comparison, holm, mean_interval
+from evorules.report.comparison_plots import cost_plot, critical_difference_plot
+from evorules.report.document import Document, Item, Plot, Section, Table
+
+if TYPE_CHECKING:
+    from evorules.lab.results import Results
+
+MAX_PLOTTED_MODELS = 20
+MAX_MODELS_ACROSS = 8
+
+
+def study_report(results: "Results") -> Document:
+    study = results.study
+    summary, sections = [], []
+    for task, metric in study.metrics.items():
+        comparison = results.comparison(task)
+        findings = comparison.conclusion
+        items: list[Item] = [score_table(comparison, metric), _overview(results, comparison, task)]
+        if len(comparison.scores) == 1:
+            findings += _on_one_data_set(results, comparison, metric)
+        items += [*significance_items(comparison, metric.name), _costs(results, comparison, metric)]
+        if len(study.metrics) > 1:
+            findings[0] = f"{task.capitalize()}: {findings[0]}"
+        summary += findings
+        sections.append(Section(task.capitalize(), items))
+    if len(results.failures):
+        summary.append(f"{len(results.failures):,} of {len(results.fits):,} fits failed.")
+        sections.append(Section("Failed fits", [failure_table(results)]))
+    return Document("Comparison of models", summary, [*sections, _method(results)])
+
+
+def scores_report(comparison: Comparison) -> Document:
+    """The report of a user's own table."""
+    table = score_table(comparison, Metric("scores", "Scores", ""))
+    items = [table, *significance_items(comparison, "scores")]
+    return Document("Comparison of models", comparison.conclusion, [Section("Scores", items)])
+
+
+def score_table(comparison: Comparison, metric: Metric) -> Table:
+    cells = comparison.scores.map(lambda score: "failed" if np.isnan(score) else metric.text(score))
+    best = comparison.ranks.eq(comparison.ranks.min(axis=1), axis=0) & comparison.scores.notna()
+    if len(cells) > 1:
+        means = comparison.scores.mean(skipna=False)
+        totals = {
+            "Mean": means.map(lambda mean: "–" if np.isnan(mean) else metric.text(mean)),
+            "Mean rank": comparison.ranks.mean().map("{:.2f}".format),
+        }
+        cells = pd.concat([cells, pd.DataFrame(totals).T])
+    corner = "Data set"
+    if cells.shape[1] > max(MAX_MODELS_ACROSS, len(cells)):
+        cells, best, corner = cells.T, best.T, "Model"
+    return Table(
+        metric.name,
+        f"{metric.heading}. The best on each data set is in bold.",
+        [corner, *cells.columns],
+        list(cells.itertuples(name=None)),
+        best={(int(row), int(column) + 1) for row, column in np.argwhere(best.to_numpy())},
+        leading=True,
+    )
+
+
+def significance_items(comparison: Comparison, name: str) -> Iterator[Item]:
+    """The critical-difference diagram, and the tests of pairs."""
+    if comparison.critical_difference is None:
+        return
+    ranks = comparison.mean_ranks
+    yield Plot(
+        f"{name}-critical-difference",
+        "Mean ranks, with the best on the left. A bar joins models that Nemenyi's test can't tell "
+        f"apart at the {comparison.alpha:g} level.{_shown(len(ranks))}",
+        critical_difference_plot(
+            ranks.iloc[:MAX_PLOTTED_MODELS], comparison.critical_difference, len(ranks)
+        ),
+    )
+    rows = [
+        (
+            pair.first,
+            pair.second,
+            f"{pair.wins} / {pair.ties} / {pair.losses}",
+            f"{pair.rank_gap:.2f}",
+            *(f"{p_value:.3f}" for p_value in (pair.nemenyi_p, pair.wilcoxon_p, pair.holm_p)),
+        )
+        for pair in comparison.pairs.itertuples()
+    ]
+    header = ["Model", "Against", "Wins / ties / losses", "Rank gap", "Nemenyi p", "Wilcoxon p"]
+    yield Table(f"{name}-pairs", "Tests of pairs.", [*header, "Holm p"], rows, text_columns=2)
+
+
+def failure_table(results: "Results") -> Table:
+    groups = results.failures.groupby(["dataset", "model", "error"], observed=True).size()
+    rows = [(*cell, f"{count:,}") for cell, count in groups.items()]
+    header = ["Data set", "Model", "Error", "Fits"]
+    return Table("failures", "Fits that failed.", header, rows, text_columns=3)
+
+
+def _means(results: "Results", column: str, task: str) -> pd.Series:
+    return results.scores(column, task).astype(float).mean(skipna=False)
+
+
+def _overview(results: "Results", comparison: Comparison, task: str) -> Table:
+    columns = {
+        **{
+            metric.heading: _means(results, metric.name, task).map(metric.text, na_action="ignore")
+            for metric in metrics_for(task)
+        },
+        "Rules": _means(results, "rules", task).map("{:,.0f}".format, na_action="ignore"),
+        "Fit (s)": _means(results, "fit_seconds", task).map("{:.3f}".format, na_action="ignore"),
+    }
+    cells = pd.DataFrame(columns, dtype=object).loc[comparison.mean_ranks.index].fillna("–")
+    caption = "Means over the data sets. A tree's rules are its leaves."
+    rows = list(cells.itertuples(name=None))
+    return Table(f"{task}-overview", caption, ["Model", *columns], rows, leading=True)
+
+
+def _costs(results: "Results", comparison: Comparison, metric: Metric) -> Plot:
+    shown = comparison.mean_ranks.index[:MAX_PLOTTED_MODELS]
+    costs = {
+        "Rules": _means(results, "rules", metric.task),
+        "Seconds a fit": _means(results, "fit_seconds", metric.task),
+    }
+    scores = comparison.scores.mean(skipna=False)[shown] * metric.scale
+    return Plot(
+        f"{metric.name}-size-time",
+        f"{metric.title} against size and time.{_shown(len(comparison.mean_ranks))}",
+        cost_plot(scores, metric.heading, costs),
+    )
+
+
+def _shown(models: int) -> str:
+    return f" The best {MAX_PLOTTED_MODELS} of {models} are shown." * (models > MAX_PLOTTED_MODELS)
+
+
+def _on_one_data_set(results: "Results", comparison: Comparison, metric: Metric) -> list[str]:
+    """The folds of one data set still say something about that set."""
+    name = comparison.scores.index[0]
+    scored = comparison.scores.loc[name].dropna().index
+    ranked = [model for model in comparison.mean_ranks.index if model in scored]
+    if len(ranked) < 2:
+        return []
+    best, *others = ranked
+    folds = results.fold_scores(name, metric.name)
+    overlap = 1 / (results.study.folds.folds - 1)
+    tests = [mean_interval(folds[best] - folds[other], overlap=overlap) for other in others]
+    # The best model was picked after the fact, so every pair counts as a test.
+    adjusted = holm([test.p_value for test in tests], len(ranked) * len(others) // 2)
+    verdicts: dict[str, list[str]] = {}
+    for other, p_value in zip(others, adjusted, strict=True):
+        verdict = "is better than" if p_value < comparison.alpha else "can't be told apart from"
+        verdicts.setdefault(verdict, []).append(f"{other} ({p_text(p_value)})")
+    found = ", and ".join(f"{verdict} {listing(models)}" for verdict, models in verdicts.items())
+    return [
+        f"On {name}, {best} scores best. By the corrected resampled t-test with Holm's "
+        f"correction, it {found}."
+    ]
+
+
+def _method(results: "Results") -> Section:
+    study = results.study
+    rows = []
+    for dataset in study.datasets:
+        folds = dataset.own_folds(study.folds)
+        kind = "stratified" if dataset.task == "classification" else "shuffled"
+        if folds.group is not None:
+            kind = f"grouped by {folds.group}"
+        elif folds.time is not None:
+            kind = f"in order of {folds.time}"
+        rows.append((dataset.name, dataset.task, kind, f"{len(dataset.X):,}", dataset.X.shape[1]))
+    return Section(
+        "Method",
+        [
+            f"{len(study):,} fits: {study.folds.repeats} × {study.folds.folds} folds with seed "
+            f"{study.folds.seed}, the same for all models. Each fit is a row of results.csv, and "
+            "study.json has the settings.",
+            Table("data", "The data.", ["Data set", "Task", "Folds", "Rows", "Columns"], rows, 3),
+            version_note(),
+        ],
+    )
+
+
+def version_note() -> str:
+    return "Run with " + ", ".join(f"{name} {value}" for name, value in versions().items()) + "."
