@@ -1,0 +1,1 @@
+"""Distillation: from a pool of rules to the few that best add up to the target."""

@@ -1,0 +1,152 @@
+"""Local search: add, refit and drop a draft's tests until its worth stops rising."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evorules.jit import inlined, kernel
+from evorules.rules.distil.drafts import FAILURES, FREE, Drafts
+from evorules.rules.distil.splits import MAX_LISTED, Terms, best_run, best_set, gain
+
+
+class Landscape(NamedTuple):
+    """The rows to search, and how the loss of each would change with its score."""
+
+    codes: np.ndarray  # [row, attribute]
+    columns: np.ndarray  # [attribute, row]
+    slopes: np.ndarray  # [row, (gradient, curvature)]
+    starts: np.ndarray  # of each attribute's codes in one histogram, then its end
+    bound_costs: np.ndarray  # of a threshold on each attribute; negative if it is nominal
+    test_cost: float  # of naming an attribute
+    ridge: float
+    curvature: float
+    price: float
+    discount: float
+
+
+class _Scratch(NamedTuple):
+    failures: np.ndarray  # [row]
+    rows: np.ndarray
+    histogram: np.ndarray
+    listed: np.ndarray
+
+
+def polish(landscape: Landscape, drafts: Drafts) -> np.ndarray:
+    """Improve the drafts in place. Returns the worth of each."""
+    n_rows, worths = len(landscape.codes), np.empty(drafts.size)
+    scratch = _Scratch(
+        np.empty(n_rows, FAILURES),
+        np.empty(n_rows + 1, np.uint32),
+        np.empty((landscape.starts[-1], 2)),
+        np.empty(MAX_LISTED, np.int64),
+    )
+    _polish(landscape, drafts, scratch, worths)
+    return worths
+
+
+@kernel
+def _polish(landscape: Landscape, drafts: Drafts, scratch: _Scratch, worths: np.ndarray) -> None:
+    n_slots = drafts.attributes.shape[1]
+    for draft in range(len(worths)):
+        attributes, costs = drafts.attributes[draft], drafts.costs[draft]
+        for row in range(len(scratch.failures)):
+            scratch.failures[row] = 0
+        for slot in range(n_slots):
+            if attributes[slot] == FREE:
+                costs[slot] = 0.0
+            else:
+                _mark_failures(landscape, scratch, attributes, drafts.accepted[draft], slot)
+
+        # Adding comes first: a pair of tests may mean nothing until it meets a third.
+        worth = -np.inf
+        for _ in range(n_slots + 2):
+            before, free = worth, -1
+            for slot in range(n_slots):
+                if attributes[slot] == FREE:
+                    free = slot
+            for turn in range(-1, n_slots):
+                slot = free if turn < 0 else turn
+                if slot >= 0 and (turn < 0 or attributes[slot] != FREE):
+                    worth = _fill_slot(landscape, scratch, drafts, draft, slot)
+                    if turn < 0 and worth <= before + 1e-9 and attributes[slot] == FREE:
+                        break
+            if worth <= before + 1e-9:
+                break
+        worths[draft] = worth
+
+
+@inlined
+def _fill_slot(
+    landscape: Landscape, scratch: _Scratch, drafts: Drafts, draft: int, slot: int
+) -> float:
+    """Give a slot its best test, or none. A slot in use keeps its attribute. Returns the worth."""
+    attributes, costs = drafts.attributes[draft], drafts.costs[draft]
+    held, starts = attributes[slot], landscape.starts
+    first, stop = (0, len(starts) - 1) if held == FREE else (held, held + 1)
+    gradient, curvature = _fill_histogram(landscape, scratch, slot, first, stop)
+
+    attributes[slot], costs[slot] = FREE, 0.0
+    scale, other_costs = 1.0, 0.0
+    for other in range(len(attributes)):
+        other_costs += costs[other]
+        scale *= 1.0 if attributes[other] == FREE else landscape.discount
+    ridge, price = landscape.ridge, landscape.price
+    test_price = price * landscape.test_cost
+    best = gain(gradient, curvature, Terms(scale, ridge, landscape.curvature, price)) + test_price
+    if scale == 1:
+        best = -np.inf  # A rule needs one test at least.
+    terms = Terms(scale * landscape.discount, ridge, landscape.curvature, price)
+
+    accepted = drafts.accepted[draft, slot]
+    for attribute in range(first, stop):
+        is_taken = False
+        for other in range(len(attributes)):
+            is_taken |= attributes[other] == attribute
+        if is_taken:
+            continue
+        histogram = scratch.histogram[starts[attribute] : starts[attribute + 1]]
+        bound_cost = landscape.bound_costs[attribute]
+        if bound_cost < 0:
+            worth, cost = best_set(histogram, terms, best, accepted, scratch.listed)
+        else:
+            worth, cost = best_run(histogram, terms, bound_cost, best, accepted, held != FREE)
+        if worth > best:
+            best, attributes[slot], costs[slot] = worth, attribute, cost + landscape.test_cost
+    if held != FREE or attributes[slot] != FREE:
+        _mark_failures(landscape, scratch, attributes, drafts.accepted[draft], slot)
+    return best - test_price - price * other_costs
+
+
+@inlined
+def _fill_histogram(
+    landscape: Landscape, scratch: _Scratch, slot: int, first: int, stop: int
+) -> tuple[float, float]:
+    """Total the rows that pass all tests but this slot's, by their codes in some attributes."""
+    histogram, starts, others = scratch.histogram, landscape.starts, ~(1 << slot)
+    for cell in range(starts[first], starts[stop]):
+        histogram[cell, 0] = histogram[cell, 1] = 0.0
+    count = 0
+    for row in range(len(scratch.failures)):
+        scratch.rows[np.uint64(count)] = row
+        count += scratch.failures[row] & others == 0
+    total_gradient = total_curvature = 0.0
+    for place in range(count):
+        row = scratch.rows[place]
+        gradient, curvature = landscape.slopes[row, 0], landscape.slopes[row, 1]
+        total_gradient += gradient
+        total_curvature += curvature
+        for attribute in range(np.uint64(first), np.uint64(stop)):
+            cell = starts[attribute] + landscape.codes[row, attribute]
+            histogram[cell, 0] += gradient
+            histogram[cell, 1] += curvature
+    return total_gradient, total_curvature
+
+
+@inlined
+def _mark_failures(
+    landscape: Landscape, scratch: _Scratch, attributes: np.ndarray, accepted: np.ndarray, slot: int
+) -> None:
+    failures, column, passes = scratch.failures, landscape.columns[attributes[slot]], accepted[slot]
+    others, bit = ~(1 << slot), 0 if attributes[slot] == FREE else 1 << slot
+    for row in range(len(failures)):
+        failures[row] = failures[row] & others | (0 if passes[column[row]] else bit)

@@ -1,0 +1,99 @@
+"""All that differs between distilling classes and distilling amounts."""
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from evorules.rules.distil.covers import spread
+from evorules.rules.distil.losses import Loss, SoftmaxLoss, SquaredLoss
+from evorules.rules.sizes import MAX_EXPONENT, MAX_UNITS
+
+# The unit of a numeric target is at most this share of its standard deviation.
+_UNIT_SHARE = 0.01
+_POOL_CLASSES = 3
+
+
+class Task(Protocol):
+    exponent: int
+    """Points are whole multiples of 10 to this power."""
+    labels: np.ndarray
+    """The classes that the pool evolves to tell apart."""
+
+    def loss(self) -> Loss: ...
+
+    def whole_points(self, points: np.ndarray) -> np.ndarray:
+        """The loss's points, [the start and then each rule, output], in the user's units."""
+
+    def score(self, covers: np.ndarray, points: np.ndarray) -> float:
+        """How well whole points fit the training rows."""
+
+    def evidence(self, rows: np.ndarray) -> np.ndarray:
+        """The total of some rows' targets, for each output."""
+
+
+class Classification:
+    exponent = -1
+
+    def __init__(self, labels: np.ndarray, n_classes: int, weights: np.ndarray | None) -> None:
+        self.labels, self._n_classes = labels, n_classes
+        self._weights = _averaging_one(weights, len(labels))
+
+    def loss(self) -> Loss:
+        return SoftmaxLoss(self.labels, self._n_classes, self._weights)
+
+    def whole_points(self, points: np.ndarray) -> np.ndarray:
+        units = np.rint(points * 10.0**-self.exponent).astype(np.int64)
+        if self._n_classes == 2:
+            return np.maximum(units * [-1, 1], 0)
+        # Only differences between classes count, so the least likely class can start from 0.
+        units[0] -= units[0].min()
+        return units
+
+    def score(self, covers: np.ndarray, points: np.ndarray) -> float:
+        totals = np.array([_totals(covers, column, len(self.labels)) for column in points.T])
+        return float(np.mean(self._weights * (totals.argmax(axis=0) == self.labels)))
+
+    def evidence(self, rows: np.ndarray) -> np.ndarray:
+        return np.bincount(self.labels[rows], minlength=self._n_classes)
+
+
+class Regression:
+    def __init__(self, amounts: np.ndarray, weights: np.ndarray | None) -> None:
+        self._amounts, self._weights = amounts, _averaging_one(weights, len(amounts))
+        self._mean = float(np.mean(self._weights * amounts))
+        reach = float(np.abs(amounts - self._mean).max()) or 1.0
+        deviations = (amounts - self._mean) / reach  # whose squares cannot underflow
+        self._scale = reach * math.sqrt(np.mean(self._weights * deviations**2)) or 1.0
+        unit = max(_UNIT_SHARE * self._scale, 1000 * np.abs(amounts).max() / MAX_UNITS)
+        self.exponent = max(math.floor(math.log10(unit)), -MAX_EXPONENT)
+        cuts = np.quantile(amounts, np.arange(1, _POOL_CLASSES) / _POOL_CLASSES)
+        self.labels = cuts.searchsorted(amounts)
+
+    def loss(self) -> Loss:
+        return SquaredLoss((self._amounts - self._mean) / self._scale, self._weights)
+
+    def whole_points(self, points: np.ndarray) -> np.ndarray:
+        amounts = points * self._scale
+        amounts[0] += self._mean
+        return np.rint(amounts / 10.0**self.exponent).astype(np.int64)
+
+    def score(self, covers: np.ndarray, points: np.ndarray) -> float:
+        predicted = _totals(covers, points[:, 0], len(self._amounts)) * 10.0**self.exponent
+        errors = (predicted - self._amounts) / self._scale
+        return 1 - float(np.mean(self._weights * errors**2))
+
+    def evidence(self, rows: np.ndarray) -> np.ndarray:
+        return self._amounts[rows].sum(keepdims=True)
+
+
+def _averaging_one(weights: np.ndarray | None, n_rows: int) -> np.ndarray:
+    if weights is None:
+        return np.ones(n_rows)
+    shares = weights / weights.max()
+    return shares / shares.mean()
+
+
+def _totals(covers: np.ndarray, points: np.ndarray, n_rows: int) -> np.ndarray:
+    givers = points.nonzero()[0]
+    return spread(covers[givers], points[givers].astype(np.float64), n_rows)
