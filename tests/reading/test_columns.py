@@ -33,6 +33,7 @@ def read_with(read):
     [
         ("who", [f"P{i}" for i in range(N)], "an identifier"),
         ("note", [f"seen on the ward {i} times" for i in range(N - 9)], "free text"),
+        ("ticket", [f"{'A/' * (i % 5 < 2)}{7000 + i}" for i in range(N)], "an identifier"),
         ("patient_id", RNG.permutation(900)[: N // 2], "an identifier"),
         ("PassengerId", RNG.permutation(900)[:N], "an identifier"),
         ("", range(N), "an identifier"),

@@ -192,6 +192,7 @@ def test_other_encodings_are_named(read, caplog):
         ('1.5   2\t"a b"\n2.5  30\t"c d"\n3.5  30\t"c d"\n', ["column1", "column2"], 3),
         ("x  z  y\n1,5  2,5  a\n2,5  3,5  b\n", ["x", "z"], 2),
         ("#of rooms,z,y\n1,2,a\n2,3,b\n", ["#of rooms", "z"], 2),
+        ('"x" "y"\n"1" 7 "a"\n"2" 5 "b"\n"3" 7 "a"\n', ["column1", "x"], 3),
         ("x,x,X,y\n1,2,3,a\n", ["x", "x_2", "X"], 1),
     ],
 )

@@ -12,6 +12,7 @@ from evorules.report import document
 
 MOST_COLUMNS_SHOWN = 200
 MOST_VALUES = 20
+_VALUES_WIDTH = 20
 
 
 def describe_table(table: Table) -> dict[str, Any]:
@@ -86,7 +87,9 @@ def _counts(values: pd.Series, most: int) -> dict[str, int]:
 
 def _values_text(column: dict[str, Any]) -> str:
     if "commonest" in column:
-        first = list(column["commonest"])[:3]
+        first = list(column["commonest"])[:8]
+        while len(first) > 1 and len(listed(first)) > _VALUES_WIDTH:
+            first.pop()
         return listed(first) + (", ..." if column["distinct"] > len(first) else "")
     low, high = (
         end if isinstance(end, str) else f"{end:.10g}" for end in (column["min"], column["max"])

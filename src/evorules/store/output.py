@@ -1,5 +1,6 @@
 """Writing files: all or nothing, never over an input, and with text that stays text."""
 
+import csv
 import os
 import re
 import secrets
@@ -102,10 +103,16 @@ def as_spreadsheet_text(cell: Any) -> Any:
 def write_csv(frame: "pd.DataFrame", file: IO[str], *, header: bool = True) -> None:
     """Write a frame without its index, so that a spreadsheet shows its text as text."""
     safe = frame.set_axis(range(frame.shape[1]), axis=1)
+    names = [as_spreadsheet_text(str(name)) for name in frame.columns]
+    has_return = "\r" in "".join(names)
     for position, column in list(safe.items()):
         if column.dtype.kind == "O":
-            texts = (cell for cell in column.unique().tolist() if isinstance(cell, str))
+            texts = [cell for cell in column.unique().tolist() if isinstance(cell, str)]
+            has_return |= "\r" in "".join(texts)
             if any(as_spreadsheet_text(text) != text for text in texts):
                 safe[position] = column.astype(object).map(as_spreadsheet_text)
-    names = [as_spreadsheet_text(str(name)) for name in frame.columns]
-    safe.to_csv(file, header=names if header else False, index=False, lineterminator="\n")
+    # Some versions of Python leave a lone carriage return unquoted, where it would start a row.
+    quoting = csv.QUOTE_ALL if has_return else csv.QUOTE_MINIMAL
+    safe.to_csv(
+        file, header=names if header else False, index=False, lineterminator="\n", quoting=quoting
+    )

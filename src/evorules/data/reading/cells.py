@@ -15,7 +15,8 @@ from evorules.errors import InputError
 
 NumberedRow = tuple[int, Sequence[str | None]]
 
-CELLS_PER_CHUNK = 2_000_000
+_CELLS_PER_CHUNK = (1_000_000, 10_000_000)
+_ROWS_PER_CHUNK = 10_000
 
 
 def refuse_row(problem: str) -> NoReturn:
@@ -91,16 +92,21 @@ def as_mask(flags: pa.Array | pa.ChunkedArray) -> np.ndarray:
 
 def join_chunks(chunks: Sequence[Chunk]) -> Chunk:
     by_column = zip(*(chunk.columns for chunk in chunks), strict=True)
-    return Chunk(
-        [pa.chunked_array(pieces) for pieces in by_column],
-        np.concatenate([chunk.lines for chunk in chunks]),
-    )
+    columns = [pa.chunked_array(pieces) for pieces in by_column]
+    if any(column.nbytes >= 2**31 for column in columns):
+        raise InputError("A column holds more text than the limit of 2 GiB.")
+    return Chunk(columns, np.concatenate([chunk.lines for chunk in chunks]))
+
+
+def rows_per_chunk(width: int) -> int:
+    """Enough to outweigh the fixed cost of each column, and few enough to fit in memory."""
+    return int(np.clip(_ROWS_PER_CHUNK * width, *_CELLS_PER_CHUNK)) // max(width, 1)
 
 
 def chunks_of(rows: Iterable[NumberedRow], width: int) -> Iterator[Chunk]:
     """Gather rows, each of `width` cells, into chunks."""
     remaining = iter(rows)
-    while batch := list(islice(remaining, max(CELLS_PER_CHUNK // width, 1))):
+    while batch := list(islice(remaining, rows_per_chunk(width))):
         cells = pa.array(list(chain.from_iterable(row for _, row in batch)), pa.string())
         starts = np.arange(len(batch)) * width
         columns = [cells.take(starts + position) for position in range(width)]

@@ -106,11 +106,12 @@ def _find_delimiter(sample: Sequence[str], expected: Sequence[str]) -> str:
     best = max(agreement, key=agreement.__getitem__, default=ONE_COLUMN)
     if agreement.get(best, 0) >= 0.5:
         return best
-    return SPACES if spaces > 0.75 else best
+    return SPACES if spaces >= 0.75 else best
 
 
 def _chunks(lines: Lines, delimiter: str, layout: Layout, request: Request) -> Iterator[Chunk]:
     width = len(layout.header)
+    lines.expect_columns(width)
     while lines.wait():
         if chunk := _regular_chunk(lines, delimiter, width):
             lines.skip_all_at_hand()

@@ -52,7 +52,9 @@ def kind_of(column: Column) -> Kind:
 
 def _are_slips(column: Column, words: np.ndarray) -> bool:
     """Whether words among numbers are mistakes and gaps, unlike the last of 2, 3, 4, 5more."""
-    if column.numerals.readable.sum() > MOST_NUMBERED_CLASSES:
-        return True
     counts = column.counts[words]
-    return bool(counts.max() <= 2 and counts.sum() <= max(1, 0.05 * len(column.codes)))
+    are_rare = counts.sum() <= max(1, 0.05 * len(column.codes))
+    if column.numerals.readable.sum() <= MOST_NUMBERED_CLASSES:
+        return bool(are_rare and counts.max() <= 2)
+    # Among measurements, "not done" may be common. Many different words are codes.
+    return bool(are_rare or len(column.text.filter(words).unique()) <= MOST_NUMBERED_CLASSES)

@@ -64,11 +64,14 @@ def find_layout(sample: Sequence[Row], request: Request) -> Layout:
     has_header = True
     if start is None:
         start = _first_row(rows, leading, figures)
-        below = [rows[index] for index in filled if index > start]
+        # Where files were joined, the header itself recurs.
+        others = [rows[index] for index in filled if index > start]
+        is_unusual = _has_words_for_figures(rows[start], figures) and len(figures) > 1
+        below = [row for row in others if not (is_unusual and row == rows[start])]
         if request.options.header is not None:
             has_header = request.options.header
-        elif request.likely_headerless:
-            has_header = _has_words_for_figures(rows[start], figures)
+        elif request.likely_headerless and not _has_words_for_figures(rows[start], figures):
+            has_header = False
         else:
             has_header = _is_header(rows[start], below, figures)
     if n_titles := filled.index(start):
@@ -80,6 +83,8 @@ def find_layout(sample: Sequence[Row], request: Request) -> Layout:
     if not has_header:
         return Layout([""] * width, False, start)
     header = rows[start][: max(_extent(rows[start]), width)]
+    if usual_length == width == len(header) + 1 and _are_row_names([row[0] for row in body]):
+        header = ["", *header]
     has_units = start + 2 < len(rows) and _is_units(rows[start + 1], figures)
     if has_units:
         notice("Skipped the row below the header, which holds units and no numbers.")
@@ -167,12 +172,14 @@ def _is_header(row: Row, below: Sequence[Row], figures: set[int]) -> bool:
     for position, cell in enumerate(row):
         if position in figures and _FIGURE.fullmatch(cell):
             whole_numbers.append(int(cell) if re.fullmatch(r"[0-9]{1,9}", cell) else None)
-        elif position in figures:
-            for_header += _is_word(cell)
         elif cell:
             column = [other[position] for other in below if position < len(other)]
-            for_data += cell in column
-            for_header += cell not in column and len(set(column)) <= max(len(column) / 2, 2)
+            if cell in column:
+                for_data += 1
+            elif position in figures:
+                for_header += _is_word(cell)
+            else:
+                for_header += len(set(column)) <= max(len(column) / 2, 2)
     if not _is_a_series(whole_numbers):
         for_data += len(whole_numbers)
     elif not for_header and not for_data:
@@ -185,6 +192,12 @@ def _is_a_series(numbers: Sequence[int | None]) -> bool:
     whole = [number for number in numbers if number is not None]
     steps = {after - before for before, after in pairwise(whole)}
     return len(whole) == len(numbers) and len(steps) == 1 and steps.pop() > 0
+
+
+def _are_row_names(cells: Sequence[str]) -> bool:
+    """R writes each row's name or number first, and leaves that column out of the header."""
+    are_names = len(set(cells)) == len(cells) and all(map(_is_word, cells))
+    return len(cells) > 2 and (are_names or cells == [str(n + 1) for n in range(len(cells))])
 
 
 def _is_units(row: Row, figures: set[int]) -> bool:

@@ -1,5 +1,6 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, (12), $3, 40%, 7 kg, 18:30."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -88,6 +89,13 @@ class Numerals:
     @cached_property
     def mark(self) -> str | None:
         """The decimal mark that most of the numbers show, if any of them leaves no doubt."""
+        if self._plain is not None:
+            # With no comma anywhere, a point that cannot group thousands settles it.
+            decimals = [cell for cell in self._text[:20].to_pylist() if cell and "." in cell]
+            if not all(re.search(_EITHER_WAY, cell) for cell in decimals):
+                return "."
+        if not self._has_marks:
+            return None
         for text in (self._text[:HEAD], self._text):
             point, comma = matches(text, _pattern(".")), matches(text, _pattern(","))
             if lead := int(point.sum()) - int(comma.sum()):
@@ -97,6 +105,8 @@ class Numerals:
     @cached_property
     def in_doubt(self) -> np.ndarray:
         """Which, like 1,234, are one number with a decimal comma and another with a point."""
+        if not self._has_marks:
+            return np.zeros(len(self._text), dtype=bool)
         return matches(self._text, _EITHER_WAY)
 
     def values(self, mark: str, *, strict: bool) -> np.ndarray:
@@ -111,6 +121,10 @@ class Numerals:
                 plain = pc.replace_substring(ungrouped, ",", ".")
                 numbers[self._fits[tried]] = plain.cast(pa.float64())
         return np.where(np.isfinite(numbers), numbers, np.nan)
+
+    @cached_property
+    def _has_marks(self) -> bool:
+        return any(as_mask(pc.match_substring(self._text, mark)).any() for mark in ".,")
 
     @cached_property
     def _fits(self) -> dict[str, np.ndarray]:

@@ -27,7 +27,7 @@ from evorules.data.reading.numbers import NO_NUMBER
 from evorules.data.reading.options import FileOptions
 from evorules.data.reading.sources import open_table
 from evorules.data.reading.understanding import (
-    report_unreadable,
+    describe_unreadable,
     without_extra_rows,
     without_totals,
 )
@@ -162,7 +162,7 @@ class SchemaReader:
 
     def on_unreadable(self, column: Column, unreadable: np.ndarray, field: Field) -> None:
         if self._is_news(field):
-            report_unreadable(column, unreadable, field.kind)
+            notice(describe_unreadable(column, unreadable, field.kind))
 
     def on_unseen(self, categories: list[Category], field: Field) -> None:
         if self._is_news(field):

@@ -32,7 +32,7 @@ class TableStream:
         self.n_malformed = 0
         self._source = source
         self._options = options or TableOptions()
-        self._schema = None if model is None else Schema.of_model(model)
+        self._schema = None if model is None else _schema_to_resume(model)
 
     def __iter__(self) -> Iterator[tuple[pd.DataFrame, pd.Series]]:
         options, schema, reader = self._options, self._schema, None
@@ -85,6 +85,14 @@ class _StreamReader(SchemaReader):
 
     def on_unseen(self, categories: list[Category], field: Field) -> None:
         pass
+
+
+def _schema_to_resume(model: Any) -> Schema:
+    """Among classes that are numbers, a word is malformed, as it was before the stream stopped."""
+    schema = Schema.of_model(model)
+    if all(type(label) in (int, float) for label in schema.target.categories):
+        return replace(schema, target=Field(schema.target.name, "number"))
+    return schema
 
 
 def _schema_of(raw: RawTable, chunk: Chunk, options: TableOptions) -> Schema:

@@ -24,6 +24,7 @@ class Lines:
         self.number = 0
         self.live = live
         self._stream = stream
+        self._block_bytes = BLOCK_BYTES
         self._pending: deque[str] = deque()
         self._blocks = self._split(
             self._decode(request.options.encoding, "replace" if request.streaming else "strict")
@@ -46,6 +47,10 @@ class Lines:
             self._pending.extend(block)
         return True
 
+    def expect_columns(self, count: int) -> None:
+        """Each column of each block has a fixed cost, so a wide table gets larger blocks."""
+        self._block_bytes = BLOCK_BYTES * min(max(count // 100, 1), 8)
+
     def at_hand(self) -> deque[str]:
         """The lines that have been read and not yet given out."""
         return self._pending
@@ -58,7 +63,7 @@ class Lines:
         decoder = _decoder(encoding, errors) if encoding else None
         read = self._stream.read1 if self.live else self._stream.read
         try:
-            while block := read(BLOCK_BYTES):
+            while block := read(self._block_bytes):
                 # Plain ASCII says nothing about the encoding, so the choice waits for more.
                 if decoder is None and not block.isascii():
                     block += self._rest_of_character(block)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import types
 
 from evorules.data.attributes import Kind
-from evorules.data.reading.cells import CELLS_PER_CHUNK, Chunk, RawTable
+from evorules.data.reading.cells import Chunk, RawTable, rows_per_chunk
 from evorules.data.reading.names import column_names, listed, notice
 from evorules.errors import InputError
 from evorules.limits import check_limit
@@ -22,7 +22,7 @@ def open_parquet(stream: io.BufferedIOBase) -> RawTable:
     file = pyarrow.parquet.ParquetFile(stream, pre_buffer=False)
     check_limit("rows", file.metadata.num_rows)
     schema = file.schema_arrow
-    batches = file.iter_batches(_chunk_rows(schema), use_threads=False)
+    batches = file.iter_batches(rows_per_chunk(len(schema)), use_threads=False)
     return _open_batches(schema, batches, "Parquet")
 
 
@@ -33,7 +33,7 @@ def open_frame(frame: Any) -> RawTable:
         table = pa.table(arrays, names=[str(name) for name in frame.columns])
     else:
         table = pa.table(frame)
-    return _open_batches(table.schema, table.to_batches(_chunk_rows(table.schema)), "frame")
+    return _open_batches(table.schema, table.to_batches(rows_per_chunk(table.num_columns)), "frame")
 
 
 def _to_arrow(column: pd.Series) -> pa.Array:
@@ -41,10 +41,6 @@ def _to_arrow(column: pd.Series) -> pa.Array:
         return pa.array(column)
     except (pa.ArrowException, OverflowError):  # Objects of several types.
         return pa.array(column.astype("string"))
-
-
-def _chunk_rows(schema: pa.Schema) -> int:
-    return max(CELLS_PER_CHUNK // max(len(schema), 1), 1)
 
 
 def _open_batches(schema: pa.Schema, batches: Iterable[pa.RecordBatch], format: str) -> RawTable:

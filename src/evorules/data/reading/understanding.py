@@ -133,10 +133,10 @@ def understand(raw: RawTable, chunk: Chunk, options: TableOptions) -> Table:
     return table
 
 
-def report_unreadable(column: Column, unreadable: np.ndarray, kind: Kind) -> None:
+def describe_unreadable(column: Column, unreadable: np.ndarray, kind: Kind) -> str:
     count = int(column.counts[unreadable].sum())
     others = f", like {counted(count - 1, 'other cell')}," if count > 1 else ""
-    notice(
+    return (
         f"Column {quoted(column.name)}: {column.cite(unreadable)}{others} is not a {kind}, and is "
         "read as missing."
     )
@@ -152,7 +152,7 @@ def _values(column: Column, kind: Kind, conventions: Conventions, others: Any) -
     convert = conventions.numbers if kind == "number" else conventions.dates
     values, unreadable = convert(column, others)
     if unreadable is not None:
-        report_unreadable(column, unreadable, kind)
+        notice(f"{describe_unreadable(column, unreadable, kind)} For categories, use --nominal.")
     if conventions.units.get(column.name) == TIME_OF_DAY:
         notice(f"Column {quoted(column.name)} is read as hours, so 18:30 is 18.5.")
     return whole_if_possible(values)
