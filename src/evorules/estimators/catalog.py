@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 import evorules
+from evorules.data.task import infer_task
 from evorules.errors import InputError
 
 CLASSIFIERS = {
@@ -15,6 +16,19 @@ CLASSIFIERS = {
 }
 REGRESSORS = {"rules": "RuleRegressor", "xcsf": "XCSFRegressor"}
 MODELS = {"classification": CLASSIFIERS, "regression": REGRESSORS}
+
+
+def choose_task(name: str, y: Any) -> str:
+    """The one task that a model can do, or else the one that the target asks for."""
+    task = infer_task(y)
+    if name in MODELS[task]:
+        return task
+    if task == "classification":
+        return "regression"
+    raise InputError(
+        f"The target {y.name!r} is continuous, and {name} is a classifier. Use --model "
+        f"{' or '.join(REGRESSORS)}; or, if the numbers are classes, --task classification."
+    )
 
 
 def make_estimator(name: str, task: str, parameters: Mapping[str, Any]) -> Any:

@@ -38,10 +38,11 @@ def first_rules(
     variation: Variation,
     seeder: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Packed conditions and classes. Clusters and chance fill the whole population."""
+    """Packed conditions and classes. Random rules fill the places that clusters leave."""
     encoding, capacity = model.encoding_, int(population.census.capacity)
     n_clusters = whole("n_clusters", model.n_clusters, 1)
     generality = probability("cluster_generality", model.cluster_generality)
+    per_cluster = whole("rules_per_cluster", model.rules_per_cluster, 1)
     if (written := written_rules(model.init, encoding)) is not None:
         if len(written) > capacity:
             raise InputError(f"init has {len(written)} rules, but population_size is {capacity}.")
@@ -54,7 +55,8 @@ def first_rules(
     else:
         clusters = find_clusters(data.codes, data.targets, encoding, n_clusters, seeder)
         focused = model.init == "focused_cluster"
-        conditions, labels = rules_from(clusters, capacity, generality, focused, encoding, seeder)
+        count = min(len(clusters) * per_cluster, capacity)
+        conditions, labels = rules_from(clusters, count, generality, focused, encoding, seeder)
     limit = variation.max_conditions
     for number, condition in enumerate(conditions):
         if len(condition) > limit:
@@ -64,7 +66,11 @@ def first_rules(
                 )
             kept = np.sort(seeder.choice(list(condition), limit, replace=False)).tolist()
             conditions[number] = {attribute: condition[attribute] for attribute in kept}
-    return pack(conditions, encoding), np.array(labels, np.int64)
+    packed, actions = pack(conditions, encoding), np.array(labels, np.int64)
+    if written is None and conditions:
+        more = random_rules(population, capacity - len(packed), variation)
+        return np.concatenate([packed, more[0]]), np.concatenate([actions, more[1]])
+    return packed, actions
 
 
 def distinct(packed: np.ndarray, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -95,6 +95,7 @@ class UCSClassifier(PopulationClassifier):
     init: Any = "empty"
     n_clusters: int = 10
     cluster_generality: float = 0.5
+    rules_per_cluster: int = 1
     curve_interval: int | None = None
     curve_window: int | None = None
     class_weight: Any = None

@@ -56,7 +56,7 @@ class XCSClassifier(PopulationClassifier):
     reward : R for the right class, with 0 for a wrong one; or a matrix [true class, chosen class]
         in the order of `classes_`.
     reward_noise : The standard deviation of normal noise added to each reward.
-    init, n_clusters, cluster_generality : The first population; see `ZCSDMClassifier`.
+    init, n_clusters, cluster_generality, rules_per_cluster : As in `ZCSDMClassifier`.
     curve_interval, curve_window : The steps between points of `learning_curve_`, and how many
         steps before each point are scored.
     class_weight : None, "balanced" or a dict. Rows are drawn in proportion to their weights.
@@ -108,6 +108,7 @@ class XCSClassifier(PopulationClassifier):
     init: Any = "empty"
     n_clusters: int = 10
     cluster_generality: float = 0.5
+    rules_per_cluster: int = 1
     curve_interval: int | None = None
     curve_window: int | None = None
     class_weight: Any = None

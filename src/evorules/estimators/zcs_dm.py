@@ -18,6 +18,7 @@ from evorules.limits import LIMITS
 from evorules.parameters import flag, probability, real, whole
 from evorules.rules.ruleset import RuleSet
 from evorules.systems import accuracy, settings, zcs, zcs_dm
+from evorules.systems.ordering import order_rules
 from evorules.systems.seeding import populate
 
 
@@ -47,6 +48,7 @@ class ZCSDMClassifier(PopulationClassifier):
         rules as text, in the form that `rules_` prints.
     n_clusters : NC, the clusters in each class.
     cluster_generality : gc, the chance that a cluster's rule ignores an attribute.
+    rules_per_cluster : How many rules each cluster gives. Random rules fill the other places.
 
     Examples
     --------
@@ -72,7 +74,8 @@ class ZCSDMClassifier(PopulationClassifier):
     init: Any = "cluster"
     n_clusters: int = 10
     cluster_generality: float = 0.5
-    smoothing: float = 5.0
+    rules_per_cluster: int = 1
+    smoothing: float = 1.0
     forgetting: float = 0.0
     p_wildcard: float | None = None
     spread: float = 1.0
@@ -126,6 +129,10 @@ class ZCSDMClassifier(PopulationClassifier):
         settings.check_structure(self, population, accuracy.MEMORY_SIZE)
         settings.set_deletion(population, *zcs.DELETE_BY_WEAKNESS)
         return partial(zcs_dm.learn, population, new_workspace(population), system, payoffs)
+
+    def _finish(self, data: TrainingSet, seeder: np.random.Generator) -> None:
+        scoring = settings.scoring_of(self, self._n_actions, len(data.codes))
+        order_rules(self.population_, data.codes, data.targets, data.weights, scoring, seeder)
 
     def _class_scores(self, votes: np.ndarray) -> np.ndarray:
         """The deciding rule's class gets its fitness, and the others share the rest by size."""

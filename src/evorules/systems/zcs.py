@@ -90,7 +90,7 @@ def conceive(population: Population, row: np.ndarray, zcs: ZCS) -> None:
     index, first, rng = population.index, cradle(population), population.rng
     mother = father = 0
     for _ in range(2):
-        mother, father = father, _draw_by_strength(population)
+        mother, father = father, draw_by_strength(population)
     # A rule that is both parents pays for both offspring out of one half.
     share = 0.5 if mother != father else 0.25
     breed(population, (mother, father), zcs.variation)
@@ -107,7 +107,7 @@ def conceive(population: Population, row: np.ndarray, zcs: ZCS) -> None:
 
 
 @inlined
-def _draw_by_strength(population: Population) -> int:
+def draw_by_strength(population: Population) -> int:
     """Roulette over the whole population, by rejection under the greatest strength."""
     census, rules, rng = population.census, population.rules, population.rng
     n_slots = min(64 * census.n_words, cradle(population))
