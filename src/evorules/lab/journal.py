@@ -79,6 +79,10 @@ class Journal:
         query = "SELECT count(*) FROM jobs WHERE series = ? AND job < ?"
         return self._connection.execute(query, (series, count)).fetchone()[0]
 
+    def forget(self, series: str) -> None:
+        with self._connection:
+            self._connection.execute("DELETE FROM jobs WHERE series = ?", (series,))
+
     def forget_failures(self) -> None:
         with self._connection:
             self._connection.execute("DELETE FROM jobs WHERE failed")

@@ -35,15 +35,10 @@ class Runner:
     """Runs series of jobs for one output folder. Workers start when the first job is missing."""
 
     def __init__(
-        self,
-        folder: Path,
-        journal: Journal,
-        data: Mapping[str, Any],
-        cluster: Cluster,
-        cleanup: ExitStack,
+        self, folder: Path, journal: Journal, data: Mapping[str, Any], cluster: Cluster
     ) -> None:
         self.folder, self.journal = folder, journal
-        self._data, self._cluster, self._cleanup = data, cluster, cleanup
+        self._data, self._cluster, self._cleanup = data, cluster, ExitStack()
         self._client: Client | None = None
         # A run that is started again replaces what its killed forerunner left on the cluster.
         self._shared = "evorules-" + fingerprint(socket.gethostname(), str(folder.resolve()))
@@ -90,6 +85,14 @@ class Runner:
             if progress is not None:
                 progress(done, total)
 
+    def count_threads(self) -> int:
+        return 0 if self._client is None else sum(self._client.nthreads().values())
+
+    def disconnect(self) -> None:
+        """Stop any workers of our own. Another run starts new ones."""
+        self._cleanup.close()
+        self._client = None
+
     def _connect(self, jobs: int) -> Client:
         if self._client is None:
             self._client = self._cleanup.enter_context(self._cluster.connect(jobs))
@@ -113,10 +116,14 @@ def open_runner(
     retry_failed: bool = False,
 ) -> Iterator[Runner]:
     folder = Path(output)
-    with open_journal(folder) as journal, ExitStack() as cleanup:
+    with open_journal(folder) as journal:
         if retry_failed:
             journal.forget_failures()
-        yield Runner(folder, journal, data, cluster, cleanup)
+        runner = Runner(folder, journal, data, cluster)
+        try:
+            yield runner
+        finally:
+            runner.disconnect()
 
 
 def _distinct(plan: Sequence[Series]) -> list[Series]:

@@ -41,7 +41,7 @@ class Interval:
     mean: float
     low: float
     high: float
-    p_value: float
+    p_value: float = math.nan
 
 
 def friedman_test(ranks: ArrayLike, alpha: float = 0.05) -> Friedman:

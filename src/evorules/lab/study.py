@@ -93,17 +93,17 @@ class Study:
         cluster = Cluster(workers, scheduler, client)
         data = {dataset.name: dataset for dataset in self.datasets}
         with open_runner(output, data, cluster, retry_failed) as runner:
-            results = self._run(runner, progress)
+            runner.announce(list(self.series.values()))
+            results = self.run_on(runner, progress)
             if report:
                 results.report.write(runner.folder)
         return results
 
-    def _run(self, runner: Runner, progress: Progress | None) -> Results:
-        plan = list(self.series.values())
-        runner.announce(plan)
+    def run_on(self, runner: Runner, progress: Progress | None = None) -> Results:
+        """As part of a larger experiment, whose runner shares this study's data sets."""
         file = ResultsFile(self, runner)
         file.rewrite()
-        runner.run(plan, progress, file.append)
+        runner.run(list(self.series.values()), progress, file.append)
         results = Results(self, file.rewrite())
         if len(results.failures):
             first = results.failures.iloc[0]

@@ -89,3 +89,14 @@ def cost_plot(scores: pd.Series, heading: str, costs: Mapping[str, pd.Series]) -
     for text, model in zip(legend.get_texts(), scores.index, strict=True):
         text.set_text(model)
     return figure
+
+
+def difference_plot(intervals: pd.DataFrame, heading: str) -> Figure:
+    """A point and a bar for each row of mean, low and high."""
+    figure, (axes,) = new_figure(size=(7, 0.8 + 0.25 * len(intervals)))
+    mean, low, high = intervals.to_numpy().T
+    axes.axvline(0, color=GREY)
+    axes.errorbar(mean, list(intervals.index), xerr=[mean - low, high - mean], fmt="o")
+    axes.invert_yaxis()
+    axes.set_xlabel(heading)
+    return figure
