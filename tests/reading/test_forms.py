@@ -74,6 +74,8 @@ FORMS = {
     "no last line end": CLEAN.rstrip(),
     "title": "Sales, by city\n\n" + CLEAN,
     "padded title": "Sales,,,,,\nYear:,2024,,,,\n,,,,,\n" + CLEAN,
+    "title that splits": "Sales in Brazil, Peru, Chile, Spain and Italy, 2024\n" + CLEAN,
+    "title as wide as the table": "Sales in Brazil, Peru, Chile, Spain, Italy, Cuba\n\n" + CLEAN,
     "comments": "# Exported today\n# by someone, somewhere\n" + CLEAN,
     "group names": "Where,Figures,,,Other,\n" + CLEAN,
     "row of units": lines(HEADER, ",GBP,-,,,", *ROWS),
@@ -193,6 +195,14 @@ def test_other_encodings_are_named(read, caplog):
         ("x  z  y\n1,5  2,5  a\n2,5  3,5  b\n", ["x", "z"], 2),
         ("#of rooms,z,y\n1,2,a\n2,3,b\n", ["#of rooms", "z"], 2),
         ('"x" "y"\n"1" 7 "a"\n"2" 5 "b"\n"3" 7 "a"\n', ["column1", "x"], 3),
+        (
+            "400,402.1,404,406.2,408,y\n5,7,3,1,1,1\n2,2,8,0,3,0\n",
+            ["400", "402.1", "404", "406.2", "408"],
+            2,
+        ),
+        ("Who,,What\nc,d,y\nu,v,a\nu,w,b\nt,v,a\nt,w,b\n", ["c", "d"], 4),
+        ("Survey of a, b\nc,d,y\nu,v,a\nu,w,b\nt,v,a\nt,w,b\n", ["c", "d"], 4),
+        ("x,y\n\n1O,a\n2,b\n3,a\n4,b\n", ["x"], 4),
         ("x,x,X,y\n1,2,3,a\n", ["x", "x_2", "X"], 1),
     ],
 )
@@ -202,6 +212,7 @@ def test_the_header_is_told_from_the_data(read, content, names, n_rows):
 
 
 def test_options_overrule_the_layout(read):
+    assert list(read("90,5,y\n2,3,1\n4,4,0\n", "y")[0]) == ["90", "5"]
     assert list(read("1,5,0\n2,3,1\n4,4,0\n", header=True)[0]) == ["1", "5"]
     assert len(read("a,b\nc,d\ne,f\n", header=False)[0]) == 3
     assert list(read("a,b:c\n1,2:x\n", delimiter=":")[0]) == ["a,b"]

@@ -32,6 +32,8 @@ class Request:
     expected: Sequence[str] = ()
     # Whether a first row of words is taken for data, unless there are figures below it.
     likely_headerless: bool = False
+    # A first row that holds this name is a header, whatever else it holds.
+    target: str | None = None
     # If this returns, the row is skipped.
     on_malformed: Callable[[str], None] = refuse_row
 

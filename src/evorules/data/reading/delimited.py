@@ -12,16 +12,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from evorules.data.reading.cells import Chunk, RawTable, Request, chunks_of
-from evorules.data.reading.layout import (
-    MOST_TITLE_ROWS,
-    SAMPLE_CELLS,
-    SAMPLE_ROWS,
-    Layout,
-    Row,
-    commonest,
-    find_layout,
-    names_found,
-)
+from evorules.data.reading.header import MOST_TITLE_ROWS, Row, commonest, names_found
+from evorules.data.reading.layout import SAMPLE_ROWS, Layout, find_layout
 from evorules.data.reading.names import notice
 from evorules.data.reading.text import Lines
 
@@ -30,6 +22,7 @@ ONE_COLUMN = "\x1f"
 # In order of preference. A comma is also a decimal mark, so it comes after the semicolon.
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
 
+_SAMPLE_CHARACTERS = 500_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?')
 _TWO_NUMBERS = re.compile(r"(^|\s)[-\d.]+\s+[-\d.]+(\s|$)")
 
@@ -65,7 +58,7 @@ def _sample(lines: Lines) -> list[str]:
     sample: list[str] = []
     size = 0
     for line in islice(lines.at_hand(), SAMPLE_ROWS):
-        if size > 5 * SAMPLE_CELLS and len(sample) >= 10:
+        if size > _SAMPLE_CHARACTERS and len(sample) >= 10:
             break
         sample.append(line)
         size += len(line)

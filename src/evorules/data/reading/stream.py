@@ -36,7 +36,7 @@ class TableStream:
 
     def __iter__(self) -> Iterator[tuple[pd.DataFrame, pd.Series]]:
         options, schema, reader = self._options, self._schema, None
-        request = schema.request(options) if schema else Request(options)
+        request = schema.request(options) if schema else Request(options, target=options.target)
         with open_table(self._source, replace(request, on_malformed=self._report)) as raw:
             for chunk in filter(len, (without_extra_rows(chunk, raw) for chunk in raw.chunks)):
                 if reader is None:

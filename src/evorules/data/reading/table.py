@@ -96,7 +96,7 @@ def read_table(
 
 def read_columns(source: Any, options: TableOptions) -> Table:
     """Read the whole of a file, and understand its columns."""
-    with open_table(source, Request(options)) as raw:
+    with open_table(source, Request(options, target=options.target)) as raw:
         chunks = []
         n_rows = 0
         for chunk in raw.chunks:

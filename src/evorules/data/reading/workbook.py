@@ -9,7 +9,8 @@ from itertools import chain, islice
 from typing import Any
 
 from evorules.data.reading.cells import RawTable, Request, chunks_of
-from evorules.data.reading.layout import MOST_TITLE_ROWS, SAMPLE_ROWS, Row, find_layout
+from evorules.data.reading.header import MOST_TITLE_ROWS, Row
+from evorules.data.reading.layout import SAMPLE_ROWS, find_layout
 from evorules.data.reading.names import NameIndex, listed, notice
 from evorules.errors import InputError
 
