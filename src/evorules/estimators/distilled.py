@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_regressor
 
-from evorules.data.columns import take_rows
+from evorules.data.columns import Table, take_rows
 from evorules.engine.conditions import Condition
-from evorules.estimators.base import TabularEstimator, TrainingSet
+from evorules.estimators.base import TrainingSet
 from evorules.estimators.evolving import Callback
+from evorules.estimators.inspection import InspectableEstimator
 from evorules.limits import LIMITS
 from evorules.parameters import generator, whole
 from evorules.rules.distil.distiller import Distiller
@@ -20,7 +21,9 @@ from evorules.rules.distil.pool import evolve_pool
 from evorules.rules.distil.result import sizes_of
 from evorules.rules.distil.search import Searcher
 from evorules.rules.distil.tasks import Task
+from evorules.rules.explanation import Contributions
 from evorules.rules.sizes import Sizes
+from evorules.rules.sql import points_sql
 from evorules.systems.settings import capacity_of, given_or
 from evorules.threads import spans, threads
 
@@ -30,7 +33,7 @@ _STEPS_A_ROW, _MOST_STEPS = 5, 20_000
 
 
 @dataclass(repr=False, eq=False)
-class DistilledEstimator(TabularEstimator):
+class DistilledEstimator(InspectableEstimator):
     _: KW_ONLY
     max_rules: int | None = None
     max_conditions: int = 6
@@ -43,11 +46,6 @@ class DistilledEstimator(TabularEstimator):
 
     @property
     def _score_name(self) -> str:
-        raise NotImplementedError
-
-    @property
-    def _outputs(self) -> list[Any]:
-        """What rules give points to."""
         raise NotImplementedError
 
     @property
@@ -109,6 +107,18 @@ class DistilledEstimator(TabularEstimator):
             parts = spans(len(table), _ROWS_AT_A_TIME)
             totals = map_tasks(lambda rows: rules.totals(encode(take_rows(table, rows))), parts)
         return np.concatenate(totals)
+
+    def _contributions(self, table: Table, rows: np.ndarray, rules: np.ndarray) -> Contributions:
+        totals, model = self._totals(table), self.rules_
+        parts = model.points[rules], np.broadcast_to(model.start, totals.shape), totals
+        return Contributions(rows, rules, *map(model.amounts, parts))
+
+    @property
+    def _amount_style(self) -> str:
+        return f".{max(-self.rules_.exponent, 0)}f"
+
+    def _sql(self, table: str) -> str:
+        return points_sql(self.rules_, table)
 
     def with_size(self, n_rules: int) -> Self:
         """This model with at most `n_rules` of its leading rules, and points refitted to them."""

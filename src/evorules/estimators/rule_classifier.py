@@ -53,10 +53,6 @@ class RuleClassifier(DistilledEstimator, TabularClassifier):
     _score_name = "accuracy"
 
     @property
-    def _outputs(self) -> list[Any]:
-        return self.classes_.tolist()
-
-    @property
     def _default_max_rules(self) -> int:
         return _RULES_A_CLASS * len(self.classes_)
 

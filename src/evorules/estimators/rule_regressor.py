@@ -31,10 +31,6 @@ class RuleRegressor(DistilledEstimator, TabularRegressor):
     _score_name = "r2"
     _default_max_rules = 20
 
-    @property
-    def _outputs(self) -> list[Any]:
-        return [self.target_name_ or "y"]
-
     def _task(self, data: TrainingSet) -> Task:
         return Regression(data.targets, data.weights)
 

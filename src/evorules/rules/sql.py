@@ -1,0 +1,139 @@
+"""A model as one SQL query. It gives a table's columns, each class's score, and `prediction`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evorules.data.attributes import Attribute
+from evorules.errors import InputError
+from evorules.rules.conditions import Predicate, bound_text, predicates_of, quoted
+from evorules.rules.points import PointRules
+from evorules.rules.ruleset import RuleSet
+
+# SQLite refuses expressions that are 1,000 deep, so longer chains are put in brackets.
+_LONGEST_CHAIN = 100
+_NEXT_TERM = "\n      + "
+
+
+def points_sql(rules: PointRules, table: str) -> str:
+    tests = tests_of(rules)
+    sums = [
+        total(tests, points.tolist(), start)
+        for start, points in zip(rules.start.tolist(), rules.points.T, strict=True)
+    ]
+    note = f"Scores are in units of {rules.amount_text(1, sign='')}."
+    if not rules.is_numeric:
+        return highest_wins(rules, table, dict(zip(rules.outputs, sums, strict=True)), note)
+    (name,) = _score_names(rules, 1)
+    amount = f"{name} {'/' if rules.exponent < 0 else '*'} {10.0 ** abs(rules.exponent)!r}"
+    return _query(table, {name: sums[0]}, amount, [note])
+
+
+def highest_wins(rules: RuleSet, table: str, scores: dict[Any, str], note: str = "") -> str:
+    """The query for a score for each class. Of equal scores, the first wins."""
+    names, labels = _score_names(rules, len(scores)), list(scores)
+    cases = [
+        (_chain([f"{name} >= {later}" for later in names[place + 1 :]], " AND "), labels[place])
+        for place, name in enumerate(names[:-1])
+    ]
+    legend = [f"{name}: {quoted(label)}" for name, label in zip(names, labels, strict=True)]
+    columns = dict(zip(names, scores.values(), strict=True))
+    return _query(table, columns, _first_case(cases, labels[-1]), [note, *legend])
+
+
+def first_match_wins(rules: RuleSet, table: str) -> str:
+    cases = list(zip(tests_of(rules), rules.outcomes, strict=True))
+    return select(_first_case(cases, rules.default), table)
+
+
+def select(prediction: str, table: str) -> str:
+    return f"SELECT t.*,\n  {prediction} AS prediction\nFROM {identifier(table)} AS t;"
+
+
+def tests_of(rules: RuleSet) -> list[str]:
+    """Each rule's condition. It may be NULL for a missing cell, which CASE takes as false."""
+    return [
+        " AND ".join(map(predicate_sql, predicates_of(condition, rules.encoding))) or "1 = 1"
+        for condition in rules.conditions
+    ]
+
+
+def total(tests: Sequence[str], amounts: Sequence[Any], start: Any = 0) -> str:
+    """The sum of the amounts, which are numbers or SQL, whose tests hold."""
+    terms = [
+        f"CASE WHEN {test} THEN {amount} ELSE 0 END"
+        for test, amount in zip(tests, amounts, strict=True)
+        if amount
+    ]
+    return _chain([str(start), *terms], _NEXT_TERM)
+
+
+def predicate_sql(predicate: Predicate) -> str:
+    column, tests = column_sql(predicate.attribute), []
+    if not predicate.accepts_values:
+        return f"{column} IS NULL" if predicate.accepts_missing else "1 = 0"
+    for sign, bound in (">", predicate.above), ("<=", predicate.at_most):
+        if bound is not None:
+            tests.append(f"{column} {sign} {_bound(predicate.attribute, bound)}")
+    if predicate.categories:
+        listed = ", ".join(map(literal, predicate.categories))
+        tests.append(f"{column} {'NOT IN' if predicate.negated else 'IN'} ({listed})")
+    test = " AND ".join(tests) or f"{column} IS NOT NULL"
+    return f"({test} OR {column} IS NULL)" if predicate.accepts_missing else test
+
+
+def column_sql(attribute: Attribute) -> str:
+    # Without the table's name, SQLite would take an unknown column for a string.
+    return f"t.{identifier(attribute.name)}"
+
+
+def identifier(name: str) -> str:
+    return _enclosed(name, '"')
+
+
+def literal(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return repr(value) if isinstance(value, int | float) else _enclosed(str(value), "'")
+
+
+def _enclosed(text: str, mark: str) -> str:
+    if "\0" in text:
+        raise InputError(f"SQL cannot hold the null character in {text!r}. Rename it, and refit.")
+    return mark + text.replace(mark, 2 * mark) + mark
+
+
+def _bound(attribute: Attribute, bound: float) -> str:
+    if attribute.kind != "date":
+        return repr(bound)
+    moment = np.datetime64(bound_text(attribute, bound)) + np.timedelta64(0, "s")
+    return literal(str(moment).replace("T", " "))
+
+
+def _chain(terms: Sequence[str], joint: str) -> str:
+    if len(terms) <= _LONGEST_CHAIN:
+        return joint.join(terms)
+    starts = range(0, len(terms), _LONGEST_CHAIN)
+    return _chain([f"({joint.join(terms[at : at + _LONGEST_CHAIN])})" for at in starts], joint)
+
+
+def _first_case(cases: Sequence[tuple[str, Any]], default: Any) -> str:
+    whens = "".join(f"\n    WHEN {test} THEN {literal(outcome)}" for test, outcome in cases)
+    return f"CASE{whens}\n    ELSE {literal(default)}\n  END" if cases else literal(default)
+
+
+def _score_names(rules: RuleSet, count: int) -> list[str]:
+    prefix = "score_"
+    while any(name.lower().startswith(prefix) for name in rules.encoding.names):
+        prefix = f"rule_{prefix}"
+    return [f"{prefix}{number + 1}" for number in range(count)]
+
+
+def _query(table: str, scores: dict[str, str], prediction: str, notes: Sequence[str]) -> str:
+    comments = "".join(f"-- {note}\n" for note in notes if note)
+    columns = "".join(f",\n    {score} AS {name}" for name, score in scores.items())
+    return (
+        f"{comments}SELECT scored.*,\n  {prediction} AS prediction\n"
+        f"FROM (\n  SELECT t.*{columns}\n  FROM {identifier(table)} AS t\n) AS scored;"
+    )
