@@ -35,6 +35,9 @@ class _SourceOnly(JITCodeLibrary):
     its callers. Doing so once, in the kernel, halves the time to compile.
     """
 
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self.codegen._data_layout
+
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if not function.is_declaration and function.linkage == Linkage.external:

@@ -45,6 +45,7 @@ CENSUS = record_type(
     theta_del=np.int64,
     delta=np.float64,
     shares_fitness=np.bool_,  # if not, each copy brings fitness of its own
+    votes_by_copies=np.bool_,  # whether numerosity weighs a rule's vote, in place of fitness
     is_ordered=np.bool_,  # whether the matching rule with the highest prediction decides alone
 )
 

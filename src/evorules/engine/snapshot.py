@@ -27,7 +27,7 @@ _HUGE = 1e200
 # The other fields of the census follow from the rules.
 _COUNTS = ("n_births", "time", "theta_del")
 _AMOUNTS = ("fitness_ceiling", "top_fitness", "delta")
-_FLAGS = ("shares_fitness", "is_ordered")
+_FLAGS = ("shares_fitness", "votes_by_copies", "is_ordered")
 _KEPT = ("capacity", "fitness_sum", *_COUNTS, *_AMOUNTS, *_FLAGS)
 
 

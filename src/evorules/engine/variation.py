@@ -25,11 +25,12 @@ CROSSOVERS = UNIFORM, TWO_POINT, ONE_POINT = range(3)
 CROSSOVER_NAMES = ("uniform", "two_point", "one_point")
 # The most that mutation moves a bound, as a share of the bins.
 _BOUND_STEP = 0.2
+_MOST_NEW_VALUES = 16
 
 
 class Variation(NamedTuple):
     p_wildcard: float
-    spread: float  # how far a new interval may reach on each side, as a share of the bins
+    spread: float  # how far a new test may reach beyond the row's value, as a share of all
     crossover: int
     crossover_rate: float
     mutation_rate: float
@@ -57,6 +58,14 @@ def specify(
     accept_only(fields, condition, attribute, low, high)
     if field.has_missing and code != MISSING and n_values > 1 and uniform(rng) < 0.5:
         flip_bit(condition, field.start + MISSING)
+    if not field.ordered and n_values > 2:
+        # One value stays out, so that the test tests something.
+        left_out = FIRST_VALUE + below(rng, n_values - 1)
+        left_out += left_out >= code
+        for _ in range(int(uniform(rng) * spread * min(n_values, _MOST_NEW_VALUES))):
+            other = FIRST_VALUE + below(rng, n_values)
+            if other != left_out and has_bit(condition, field.start + other):
+                flip_bit(condition, field.start + other)
 
 
 @inlined

@@ -64,13 +64,13 @@ def tally(population: Population, matches: Matches, votes: np.ndarray) -> None:
     """Fill in one row's `votes`: [action, FITNESS or PAYOFF]. In an ordered list one rule votes."""
     for action in range(len(votes)):
         votes[action, FITNESS] = votes[action, PAYOFF] = 0.0
-    best, its_action = 0.0, 0
+    census, best, its_action = population.census, 0.0, 0
     for slot in match_set(population, matches):
         rule = population.rules[slot]
-        if not population.census.is_ordered:
-            fitness = max(rule.fitness, TINY)
-            votes[rule.action, FITNESS] += fitness
-            votes[rule.action, PAYOFF] += fitness * rule.prediction
+        if not census.is_ordered:
+            weight = rule.numerosity if census.votes_by_copies else max(rule.fitness, TINY)
+            votes[rule.action, FITNESS] += weight
+            votes[rule.action, PAYOFF] += weight * rule.prediction
         elif rule.prediction > best:
             best, its_action = rule.prediction, rule.action
     if best > 0:

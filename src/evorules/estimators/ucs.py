@@ -16,7 +16,7 @@ from evorules.estimators.base import TrainingSet
 from evorules.estimators.evolving import Teacher
 from evorules.estimators.initial import distinct, first_rules
 from evorules.estimators.population_classifier import PopulationClassifier, most_useful_first
-from evorules.parameters import flag, probability, real, whole
+from evorules.parameters import choice, flag, probability, real, whole
 from evorules.rules.ruleset import RuleSet
 from evorules.systems import accuracy, settings, ucs
 from evorules.systems.guidance import Guide, running_weights_of
@@ -25,6 +25,7 @@ from evorules.systems.seeding import populate
 
 _MAX_TRACKED_CELLS = 2**29
 _INITIAL_FITNESS = 0.01
+_VOTES = ("numerosity", "fitness")
 
 
 @dataclass(repr=False, eq=False)
@@ -38,6 +39,7 @@ class UCSClassifier(PopulationClassifier):
     Parameters
     ----------
     nu : ν. Fitness is accuracy^ν.
+    vote : "numerosity" weighs a rule by its copies times its accuracy; "fitness" is classic UCS.
     smoothing : Imaginary rows at chance level in each rule's accuracy, so that a rule cannot
         shine by fitting a handful. 0 is classic UCS.
     forgetting : The least weight of a rule's newest outcome. Above 0, accuracy follows drift.
@@ -69,6 +71,7 @@ class UCSClassifier(PopulationClassifier):
     population_size: int | None = None
     n_steps: int | None = None
     nu: float = 10
+    vote: str = "numerosity"
     smoothing: float = 2.0
     forgetting: float = 0.0
     accuracy_threshold: float = 0.99
@@ -166,16 +169,23 @@ class UCSClassifier(PopulationClassifier):
         settings.check_structure(self, population, accuracy.MEMORY_SIZE)
         settings.set_deletion(population, self.theta_del, probability("delta", self.delta))
         population.census.shares_fitness = system.fitness_sharing
+        population.census.votes_by_copies = choice("vote", self.vote, _VOTES) == "numerosity"
         return partial(ucs.learn, population, new_workspace(population), system)
 
     def _class_scores(self, votes: np.ndarray) -> np.ndarray:
-        return votes[..., PAYOFF if self.population_.census.shares_fitness else FITNESS]
+        return votes[..., PAYOFF if "accuracy" in self._vote_factors() else FITNESS]
+
+    def _vote_factors(self) -> tuple[str, ...]:
+        census = self.population_.census
+        if census.votes_by_copies:
+            return "numerosity", "accuracy"
+        return ("fitness", "accuracy") if census.shares_fitness else ("fitness",)
 
     def _rule_set(self) -> RuleSet:
         statistics = {"accuracy": "prediction"} | {
             name: name for name in ("fitness", "numerosity", "experience", "niche_size")
         }
-        shown = ("fitness", "accuracy") if self.population_.census.shares_fitness else ("fitness",)
+        shown = self._vote_factors()
         preamble = (
             f"Each matching rule adds its {' times '.join(shown)} to its class. The highest wins."
         )
