@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from evorules.rules.ruleset import RuleSet
 from evorules.systems.lessons import Lessons, Shuffler, steps_per_slice
 
 Callback = Callable[[Any, int, int], bool | None]
-Teacher = Callable[[Lessons], None]
+Teacher = Callable[[Any], None]
 
 
 class EvolvingEstimator(TabularEstimator):
@@ -30,6 +30,8 @@ class EvolvingEstimator(TabularEstimator):
 
     curve_interval: int | None
     curve_window: int | None
+    # What is worked out from the population when it is needed, and never kept.
+    _TRANSIENT: ClassVar[tuple[str, ...]] = ("rules_",)
 
     @property
     def _n_actions(self) -> int:
@@ -53,6 +55,14 @@ class EvolvingEstimator(TabularEstimator):
     def _rule_set(self) -> RuleSet:
         raise NotImplementedError
 
+    def _study_material(self, data: TrainingSet) -> Any:
+        """What `_lessons` is given as its rows during `fit`."""
+        return data
+
+    def _lessons(self, rows: Any, order: np.ndarray, votes: np.ndarray) -> Any:
+        """The argument of a `Teacher`."""
+        return Lessons(rows.codes, rows.targets, order, votes)
+
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, callback: Callback | None = None
     ) -> Self:
@@ -72,10 +82,11 @@ class EvolvingEstimator(TabularEstimator):
             raise
         shuffler = Shuffler(len(data.codes), data.weights, seeder)
         end = sum(n_steps for _, n_steps in phases)
+        rows = self._study_material(data)
         for teacher, n_steps in phases:
-            if not self._train(teacher, data, shuffler.deal, n_steps, end, callback):
+            if not self._train(teacher, rows, shuffler.deal, n_steps, end, callback):
                 break
-        self._conclude(data)
+        self._conclude(rows)
         return self
 
     def _begin(self, data: TrainingSet, seeder: np.random.Generator) -> None:
@@ -94,7 +105,7 @@ class EvolvingEstimator(TabularEstimator):
     def _train(
         self,
         teacher: Teacher,
-        data: TrainingSet,
+        rows: Any,
         deal: Callable[[int], np.ndarray],
         n_steps: int,
         end: int | None = None,
@@ -113,29 +124,39 @@ class EvolvingEstimator(TabularEstimator):
             order = deal(reached - time)
             votes = new_votes(population, max(reached - max(window_opens, time), 0))
             self.__dict__.pop("rules_", None)
-            teacher(Lessons(data.codes, data.targets, order, votes))
+            teacher(self._lessons(rows, order, votes))
             if len(votes):
-                tested = data.targets[order[-len(votes) :]]
+                tested = rows.targets[order[-len(votes) :]]
                 self.curve_.record(point, votes, tested, population.census, self._score_votes)
             time = reached
             if callback is not None and callback(self, time, end or stop):
                 return False
         return True
 
-    def _conclude(self, data: TrainingSet) -> None:
-        """Add these rows to the support of each rule. A new rule's count starts from nothing."""
-        rules, counts = self.population_.rules, self.support_counts_
-        counts[counts[:, 0] != rules["birth"]] = 0
-        counts[:, 0] = rules["birth"]
-        labels = data.targets.astype(np.int64, copy=False)
-        counts[:, 1:] += count_support(self.population_.index, data.codes, labels, rules["action"])
+    def _conclude(self, rows: Any) -> None:
+        self._count_support(rows)
         self.curve_.settle(self._score_votes)
-        self.__dict__.pop("rules_", None)
+        self._drop_transients()
+
+    def _count_support(self, rows: Any) -> None:
+        rules, counts = self.population_.rules, self.support_counts_
+        counts[:, 0] = rules["birth"]
+        # A regressor's rules have no class to be right about.
+        labels = rows.targets if rows.targets.dtype.kind == "i" else np.full(len(rows.codes), -1)
+        counts[:, 1:] = count_support(self.population_.index, rows.codes, labels, rules["action"])
+
+    def _refresh_support(self) -> None:
+        """Bring `support_counts_` up to date, if training leaves that for later."""
+
+    def _drop_transients(self) -> None:
+        for name in self._TRANSIENT:
+            self.__dict__.pop(name, None)
 
     @cached_property
     def rules_(self) -> RuleSet:
         """The whole population as readable rules, the most useful first."""
         self._check_fitted()
+        self._refresh_support()
         return self._rule_set()
 
     @property
@@ -157,6 +178,7 @@ class EvolvingEstimator(TabularEstimator):
     def export_state(self) -> dict[str, Any]:
         state = super().export_state()
         self.curve_.settle(self._score_votes)
+        self._refresh_support()
         return state | {
             "population": population_to_data(self.population_, self.encoding_),
             "support": self.support_counts_[live_slots(self.population_)].tolist(),
@@ -172,8 +194,8 @@ class EvolvingEstimator(TabularEstimator):
         self.population_ = population
 
     def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        state.pop("rules_", None)
+        state = super().__getstate__()
+        state = {name: value for name, value in state.items() if name not in self._TRANSIENT}
         if "population_" in state:
             state["population_"] = population_to_data(self.population_, self.encoding_)
         return state

@@ -1,44 +1,295 @@
-"""Learning from one batch of rows after another."""
+"""Learning from a stream: in batches or a row at a time, which always come to the same model."""
 
-from typing import Any, Self
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
+from evorules.data.columns import Table, as_table, column_of, kind_of, take_rows
+from evorules.data.encoding import Encoding, fit_attribute
+from evorules.data.growth import DEFAULT_MAX_BINS, grown, is_blank, with_attributes
+from evorules.data.recent import RecentRows, Rows, fill_codes, rows_of
+from evorules.engine.regrowth import edge_users, regrown
+from evorules.engine.votes import new_votes
 from evorules.errors import InputError
 from evorules.estimators.base import TrainingSet
-from evorules.estimators.classifier import TabularClassifier, classes_of
-from evorules.estimators.evolving import EvolvingEstimator
-from evorules.parameters import generator
+from evorules.estimators.evolving import EvolvingEstimator, Teacher
+from evorules.estimators.one_row import OneRow, first_table, prepared
+from evorules.limits import MAX_BINS
+from evorules.parameters import generator, whole
+from evorules.systems.lessons import steps_per_slice
+
+# A weight is a number of steps.
+MAX_WEIGHT = 1000
+_GOLDEN_SECTION = (5**0.5 - 1) / 2
 
 
-class OnlineClassifier(EvolvingEstimator, TabularClassifier):
-    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
-        """Take one learning step on each row, in order."""
-        if not self.__sklearn_is_fitted__():
-            data = self._start_afresh(X, y, sample_weight)
-            if classes is not None:
-                seen, totals = self.classes_, self.class_totals_
-                self.classes_ = classes_of(np.asarray(classes))[0]
-                places = self._places(seen)
-                self.class_totals_ = np.bincount(places, totals, len(self.classes_))
-                data = data._replace(targets=places[data.targets])
-            self._begin(data, generator(self.random_state))
-        else:
-            table = self._checked_table(X)
-            y, weights = self._checked_targets(table, y, sample_weight)
-            data = TrainingSet(table, self.encoding_.encode(table), self._places(y), weights)
-            added = np.bincount(data.targets, weights, len(self.classes_))
-            self.class_totals_ = self.class_totals_ + added
-        repeats = 1 if data.weights is None else np.round(data.weights).astype(np.int64)
-        order = np.repeat(np.arange(len(data.codes)), repeats)
-        start = self.n_steps_
-        self._train(self._teacher(), data, lambda n: order[self.n_steps_ - start :][:n], len(order))
-        self._conclude(data)
+class OnlineEstimator(EvolvingEstimator):
+    """Every so many rows it reviews the recent ones, and grows its encoding if they call for it."""
+
+    _TARGET_TYPE: ClassVar[Any] = np.float64
+    _TRANSIENT = (*EvolvingEstimator._TRANSIENT, "one_row_", "stream_teacher_")
+    recent_: RecentRows
+
+    def _voter(self, rows: Rows, votes: np.ndarray) -> Any:
+        """A kernel, bound to all that it needs to fill in the `votes` on `rows`."""
+        raise NotImplementedError
+
+    def _predictions(self, votes: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def _prediction(self, votes: np.ndarray) -> Any:
+        """`_predictions` for one row, as a plain value."""
+        raise NotImplementedError
+
+    def _stream_targets(self, y: np.ndarray) -> np.ndarray:
+        """Targets as kernels take them, once the model has been told of any new ones."""
+        raise NotImplementedError
+
+    def _known_target(self, y: Any) -> Any:
+        """One target as kernels take it, or None unless it is plainly valid and nothing new."""
+        raise NotImplementedError
+
+    def _rows_with_new_targets(self, y: np.ndarray) -> list[int]:
+        return []
+
+    def _step_weights(self, rows: Rows) -> np.ndarray:
+        return rows.weights
+
+    def _adapt(self, rows: Rows, is_regrown: bool) -> bool:
+        """A system's own part of a review. Returns whether its loop needs binding again."""
+        return False
+
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Take a learning step on each row, in order. A weight of 2 is two steps."""
+        self._stream(X, y, sample_weight)
         return self
 
-    def _places(self, labels: np.ndarray) -> np.ndarray:
-        places = pd.Index(self.classes_).get_indexer(labels).astype(np.int64)
-        if (places < 0).any():
-            raise InputError(f"The label {labels[places < 0][0]!r} is not among the classes.")
-        return places
+    def predict_then_learn(self, X: Any, y: Any, sample_weight: Any = None) -> np.ndarray:
+        """`partial_fit`, returning what was predicted for each row just before it was learned.
+
+        The model must have learned something already, if only one row.
+        """
+        self._check_fitted()
+        return self._stream(X, y, sample_weight, predicts=True)
+
+    def learn_one(self, x: Any, y: Any, sample_weight: float = 1.0) -> None:
+        """`partial_fit` for one row: a dict by column name, or a sequence."""
+        if "recent_" not in self.__dict__ and not self.__sklearn_is_fitted__():
+            self._stream(first_table(x), [y], sample_weight)
+            return
+        one, target = self.one_row_, self._known_target(y)
+        cells = one.cells_of(x)
+        is_usual = "recent_" in self.__dict__ and target is not None
+        is_usual = is_usual and isinstance(sample_weight, float | int)
+        if not (is_usual and 0 < sample_weight <= MAX_WEIGHT) or one.wakes_a_column(cells):
+            self._stream(
+                one.table_of(cells, hasattr(self, "feature_names_in_")), [y], sample_weight
+            )
+            return
+        rows, recent = one.rows, self.recent_
+        with one.lock:
+            one.fill(cells)
+            rows.targets[0], rows.weights[0] = target, sample_weight
+            if one.learn is None:
+                lessons = self._lessons(rows, np.zeros(1, np.int64), one.votes[:0])
+                one.learn = prepared(self.stream_teacher_, lessons)
+            is_plain = sample_weight == 1 and self.__dict__.get("class_weight") is None
+            for _ in range(1 if is_plain else self._repeats(rows)[0]):
+                one.learn()
+            recent.add_one(rows)
+        self.__dict__.pop("rules_", None)
+        if recent.n_seen == recent.next_review:
+            self._review()
+
+    def predict_one(self, x: Any) -> Any:
+        """The prediction for one row; None if nothing has been learned yet."""
+        if "population_" not in self.__dict__:
+            return None
+        one = self.one_row_
+        with one.lock:
+            return self._prediction(self._votes_on_one(one, x))
+
+    def _votes_on_one(self, one: OneRow, x: Any) -> np.ndarray:
+        one.fill(one.cells_of(x))
+        if one.vote is None:
+            one.vote = prepared(self._voter(one.rows, one.votes))
+        one.vote()
+        return one.votes
+
+    @cached_property
+    def one_row_(self) -> OneRow:
+        return OneRow(self.encoding_, self._TARGET_TYPE, new_votes(self.population_, 1))
+
+    @cached_property
+    def stream_teacher_(self) -> Teacher:
+        return self._teacher()
+
+    def set_params(self, **parameters: Any) -> Self:
+        self._drop_transients()
+        return super().set_params(**parameters)
+
+    def _stream(
+        self, X: Any, y: Any, sample_weight: Any, predicts: bool = False, classes: Any = None
+    ) -> np.ndarray:
+        is_new = not self.__sklearn_is_fitted__()
+        table = as_table(X) if is_new else self._checked_table(X)
+        values, weights = self._checked_targets(table, y, sample_weight)
+        weights = np.ones(len(table)) if weights is None else weights
+        if weights.max() > MAX_WEIGHT:
+            raise InputError(
+                f"In a stream a weight is a number of steps, and {weights.max():g} is more than "
+                f"the limit of {MAX_WEIGHT}. Scale sample_weight so that a usual row has 1."
+            )
+        if not weights.all():
+            if predicts:
+                raise InputError("predict_then_learn needs weights above zero. Use predict.")
+            kept = np.flatnonzero(weights)
+            table, values, weights = take_rows(table, kept), values[kept], weights[kept]
+            if not len(kept):
+                return values
+        if is_new:
+            self._found(table, values, getattr(y, "name", None), classes)
+        if "recent_" not in self.__dict__:
+            self.recent_ = RecentRows(self.encoding_, self._TARGET_TYPE)
+        # Parameters may have been assigned since the last batch.
+        self._drop_transients()
+
+        # Whatever is new takes effect at its own row, and so never depends on the batch.
+        news = {*self._rows_with_new_targets(values), *self._waking_rows(table).values()}
+        predictions = []
+        for start, stop in pairwise(sorted({0, *news, len(table)})):
+            part = take_rows(table, slice(start, stop)) if stop - start < len(table) else table
+            if is_told := predicts and start in news:
+                predictions.append(self.predict(take_rows(part, slice(1))))
+            self._wake(part)
+            targets = self._stream_targets(values[start:stop])
+            rows = rows_of(part, self.encoding_, targets, weights[start:stop])
+            if tested := self._learn_rows(rows, predicts):
+                predictions.append(np.concatenate(tested)[int(is_told) :])
+        if len({each.dtype.kind for each in predictions}) > 1:
+            predictions = [each.astype(object) for each in predictions]
+        return np.concatenate(predictions) if predicts else values
+
+    def _found(self, table: Table, y: np.ndarray, target_name: Any, classes: Any) -> None:
+        """Start a model from the first row alone. The others only tell the kinds of the columns."""
+        seeder = generator(self.random_state)
+        data = self._start_stream(table, pd.Series(y, name=target_name), classes)
+        changed = {}
+        for index, attribute in enumerate(self.encoding_.attributes):
+            if is_blank(attribute):
+                changed[index] = replace(attribute, has_missing=False)
+            elif attribute.ordered and kind_of(column_of(table, index)) == "category":
+                cells = column_of(data.table, index)
+                changed[index] = fit_attribute(cells, attribute.name, "category", 2)
+        self.encoding_ = with_attributes(self.encoding_, changed)
+        self._begin(data._replace(codes=self.encoding_.encode(data.table)), seeder)
+        self.recent_ = RecentRows(self.encoding_, self._TARGET_TYPE)
+        try:
+            self._teacher()
+            self._curve_settings()
+        except InputError:
+            del self.population_, self.recent_
+            raise
+
+    def _start_stream(self, table: Table, y: pd.Series, classes: Any) -> TrainingSet:
+        return self._start_afresh(take_rows(table, slice(1)), y.iloc[:1], None)
+
+    def _waking_rows(self, table: Table) -> dict[int, int]:
+        """For each column that has had no value, the first row that gives it one."""
+        attributes = self.encoding_.attributes
+        blank = [i for i in self.encoding_.nominal.tolist() if is_blank(attributes[i])]
+        present = {index: np.asarray(pd.notna(column_of(table, index))) for index in blank}
+        return {index: int(rows.argmax()) for index, rows in present.items() if rows.any()}
+
+    def _wake(self, table: Table) -> None:
+        if waking := self._waking_rows(table):
+            fresh = Encoding.fit(take_rows(table, slice(1)), self.categorical_features)
+            # No rule can have tested a column of which nothing was known.
+            changed = {
+                index: replace(fresh.attributes[index], name=self.encoding_.names[index])
+                for index in waking
+            }
+            self._regrow(with_attributes(self.encoding_, changed))
+            self._adapt(self.recent_.last(0), is_regrown=True)
+
+    def _learn_rows(self, rows: Rows, predicts: bool) -> list[np.ndarray]:
+        predictions, recent, start = [], self.recent_, 0
+        while start < len(rows.codes):
+            n_rows = min(recent.next_review - recent.n_seen, steps_per_slice(self.population_))
+            piece = rows.take(slice(start, start + n_rows))
+            fill_codes(piece, self.encoding_)
+            if predicts:
+                predictions.append(self._predictions(self._tested_steps(piece)))
+            else:
+                order = np.repeat(np.arange(len(piece.codes)), self._repeats(piece))
+                deal = partial(_next_of, order, self.population_.census, self.n_steps_)
+                self._train(self.stream_teacher_, piece, deal, len(order))
+            recent.add(piece)
+            self.__dict__.pop("rules_", None)
+            if recent.n_seen == recent.next_review:
+                self._review()
+            start += len(piece.codes)
+        return predictions
+
+    def _tested_steps(self, rows: Rows) -> np.ndarray:
+        """Learn from rows, and return the votes on each before that."""
+        votes, repeats = new_votes(self.population_, len(rows.codes)), self._repeats(rows)
+        if (repeats == 1).all():
+            self.stream_teacher_(self._lessons(rows, np.arange(len(votes)), votes))
+            return votes
+        for row, count in enumerate(repeats.tolist()):
+            self._voter(rows.take(slice(row, row + 1)), votes[row : row + 1])()
+            self.stream_teacher_(self._lessons(rows, np.full(count, row), votes[:0]))
+        return votes
+
+    def _repeats(self, rows: Rows) -> np.ndarray:
+        """Steps for each row. Fractions round up or down, evenly, by the row's number."""
+        numbers = np.arange(self.recent_.n_seen, self.recent_.n_seen + len(rows.codes))
+        weights = np.minimum(self._step_weights(rows), MAX_WEIGHT)
+        return (weights + numbers * _GOLDEN_SECTION % 1 * (1 - 1e-9)).astype(np.int64)
+
+    def _review(self) -> None:
+        recent = self.recent_
+        self.curve_.settle(self._score_votes)
+        limit = DEFAULT_MAX_BINS if self.max_bins is None else self.max_bins
+        encoding = grown(
+            self.encoding_,
+            recent.last(recent.wait),
+            whole("max_bins", limit, 2, MAX_BINS),
+            partial(edge_users, self.population_),
+        )
+        if is_regrown := encoding is not self.encoding_:
+            self._regrow(encoding)
+        if self._adapt(recent.last(recent.wait), is_regrown):
+            self._drop_transients()
+        recent.plan_review(is_regrown)
+
+    def _regrow(self, encoding: Encoding, new_actions: np.ndarray | None = None) -> None:
+        actions = np.arange(self._n_actions) if new_actions is None else new_actions
+        old = self.encoding_
+        self.population_ = regrown(self.population_, old, encoding, actions, self._n_actions)
+        self.encoding_ = encoding
+        self.recent_.recode(old, encoding)
+        self._drop_transients()
+
+    def _refresh_support(self) -> None:
+        """In a stream, support is counted on the recent rows."""
+        if "recent_" in self.__dict__:
+            self._count_support(self.recent_.last())
+
+    def export_state(self) -> dict[str, Any]:
+        recent = self.recent_.to_data() if "recent_" in self.__dict__ else None
+        return super().export_state() | {"recent": recent}
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        super().restore_state(state)
+        if state["recent"] is not None:
+            self.recent_ = RecentRows.from_data(state["recent"], self.encoding_, self._TARGET_TYPE)
+
+
+def _next_of(order: np.ndarray, census: Any, start: int, n_steps: int) -> np.ndarray:
+    return order[census.time - start :][:n_steps]

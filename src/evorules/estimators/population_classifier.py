@@ -11,7 +11,7 @@ from evorules.engine.population import live_slots
 from evorules.engine.snapshot import live_conditions
 from evorules.engine.votes import FITNESS, votes_for
 from evorules.estimators.initial import written_rules
-from evorules.estimators.online import OnlineClassifier
+from evorules.estimators.online_classifier import OnlineClassifier
 from evorules.rules.parse import with_bounds_of
 from evorules.rules.ruleset import RuleSet
 

@@ -1,0 +1,170 @@
+"""The terms of a linear model: standardised numbers, and 0 or 1 for a category or a gap."""
+
+from typing import Any
+
+import numpy as np
+
+from evorules.data.attributes import FIRST_VALUE, MISSING
+from evorules.data.encoding import Encoding
+from evorules.data.recent import Rows
+from evorules.errors import InputError
+
+NUMBER = -1
+TERM = np.dtype(
+    (
+        np.record,
+        [
+            ("attribute", np.int64),
+            ("code", np.int64),  # the code that makes the term 1, or NUMBER
+            ("place", np.int64),  # a number's column among the ordered attributes
+            ("centre", np.float64),
+            ("scale", np.float64),
+        ],
+    )
+)
+_MOST_CATEGORIES = 64
+_SAMPLE_CELLS = 2**22
+_ROWS_FOR_A_CHOICE = 8
+# A scale is out of date once recent rows reach this far, or vary this little, in its units.
+_TOO_FAR, _TOO_NARROW = 3.0, 0.02
+_LARGEST = 1e150
+
+
+def new_terms(encoding: Encoding, keys: list[tuple[int, int]]) -> np.ndarray:
+    """Terms for pairs of an attribute and a code, not yet standardised."""
+    places = {attribute: place for place, attribute in enumerate(encoding.ordered.tolist())}
+    return np.array([(a, code, places.get(a, 0), 0, 1) for a, code in keys], TERM)
+
+
+def with_more_terms(terms: np.ndarray, encoding: Encoding, rows: Rows, limit: int) -> np.ndarray:
+    """Add all the terms that the encoding offers or, if those are too many, the most useful."""
+    codes, numbers = rows.codes, rows.numbers
+    held = terms[["attribute", "code"]].tolist()
+    offered = [key for key in _offered(encoding, codes) if key not in held]
+    joined = new_terms(encoding, held + offered)
+    joined[["centre", "scale"]][: len(held)] = terms[["centre", "scale"]]
+    if len(held) >= limit or not offered:
+        return joined[: len(held)]
+    _standardise(joined[len(held) :], numbers)
+    if len(joined) <= limit:
+        return joined
+    sample = slice(None, None, -(-len(codes) * len(joined) // _SAMPLE_CELLS))
+    values = term_values(joined, codes[sample], numbers[sample])
+    count = min(limit, max(len(values) // _ROWS_FOR_A_CHOICE, len(held)))
+    return joined[_forward_selection(values, rows.targets[sample], len(held), count)]
+
+
+def restandardised(terms: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """The terms, with a new centre and scale for each number that has left its old ones."""
+    numeric = np.flatnonzero(terms["code"] == NUMBER)
+    centres, scales = moments(numbers[:, terms["place"][numeric]])
+    old = terms[numeric]
+    reach = np.hypot(centres - old["centre"], scales) / old["scale"]
+    stale = (scales > 0) & ((reach > _TOO_FAR) | (scales < _TOO_NARROW * old["scale"]))
+    if not stale.any():
+        return terms
+    terms = terms.copy()
+    terms["centre"][numeric[stale]], terms["scale"][numeric[stale]] = centres[stale], scales[stale]
+    return terms
+
+
+def conversion(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """The matrix that turns weights on 1 and the old terms into the same function of the new.
+
+    The new terms start with the old ones.
+    """
+    matrix = np.eye(len(old) + 1, len(new) + 1)
+    gaps = {
+        a: p for p, a in enumerate(new["attribute"].tolist(), 1) if new["code"][p - 1] == MISSING
+    }
+    for place, (before, after) in enumerate(zip(old.tolist(), new.tolist(), strict=False), 1):
+        (attribute, code, _, centre, scale), (*_, new_centre, new_scale) = before, after
+        if code == NUMBER:
+            matrix[place, place] = new_scale / scale
+            matrix[place, 0] = (new_centre - centre) / scale
+            if attribute in gaps:
+                matrix[place, gaps[attribute]] = -matrix[place, 0]
+    return matrix
+
+
+def term_values(terms: np.ndarray, codes: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """[row, term]"""
+    values = (codes[:, terms["attribute"]] == terms["code"]).astype(np.float64)
+    numeric = terms["code"] == NUMBER
+    chosen = terms[numeric]
+    given = numbers[:, chosen["place"]]
+    given = np.where(np.abs(given) < _LARGEST, given, chosen["centre"])
+    values[:, numeric] = (given - chosen["centre"]) / chosen["scale"]
+    return values
+
+
+def moments(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and standard deviation, without its gaps and infinities."""
+    usable = np.abs(columns) < _LARGEST
+    counts = np.maximum(usable.sum(axis=0), 1)
+    means = np.where(usable, columns, 0).sum(axis=0) / counts
+    deviations = np.sqrt((np.where(usable, columns - means, 0) ** 2).sum(axis=0) / counts)
+    # The mean of equal numbers may be rounded.
+    return means, np.where(deviations > 1e-13 * np.abs(means), deviations, 0)
+
+
+def terms_to_data(terms: np.ndarray) -> list[list[Any]]:
+    return [list(term) for term in terms[["attribute", "code", "centre", "scale"]].tolist()]
+
+
+def terms_from_data(data: list[list[Any]], encoding: Encoding) -> np.ndarray:
+    terms = new_terms(encoding, [(int(a), int(code)) for a, code, _, _ in data])
+    terms["centre"], terms["scale"] = [term[2] for term in data], [term[3] for term in data]
+    for index, code, _, centre, scale in terms.tolist():
+        attribute = encoding.attributes[index] if 0 <= index < len(encoding.names) else None
+        if not (
+            attribute is not None
+            and (attribute.ordered if code == NUMBER else 0 <= code < attribute.n_codes)
+            and abs(centre) < np.inf
+            and 0 < scale < np.inf
+        ):
+            raise InputError("A term of the local models is not valid.")
+    return terms
+
+
+def _offered(encoding: Encoding, codes: np.ndarray) -> list[tuple[int, int]]:
+    keys = []
+    for index, attribute in enumerate(encoding.attributes):
+        wanted = [MISSING] if attribute.has_missing and attribute.n_values else []
+        if attribute.ordered:
+            wanted = [NUMBER, *wanted] if attribute.n_values > 1 else wanted
+        elif attribute.n_values > _MOST_CATEGORIES:
+            counts = np.bincount(codes[:, index], minlength=attribute.n_codes)[FIRST_VALUE:]
+            commonest = np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]
+            wanted += (FIRST_VALUE + np.sort(commonest)).tolist()
+        else:
+            # Of two categories, one says it all.
+            wanted += range(FIRST_VALUE + (attribute.n_values <= 2), attribute.n_codes)
+        keys += [(index, code) for code in wanted]
+    return keys
+
+
+def _standardise(terms: np.ndarray, numbers: np.ndarray) -> None:
+    numeric = terms["code"] == NUMBER
+    centres, scales = moments(numbers[:, terms["place"][numeric]])
+    terms["centre"][numeric], terms["scale"][numeric] = centres, np.where(scales > 0, scales, 1)
+
+
+def _forward_selection(
+    values: np.ndarray, targets: np.ndarray, n_held: int, count: int
+) -> list[int]:
+    """The first `n_held` columns, and then each that explains most of what is still unexplained."""
+    values, targets = values - values.mean(axis=0), targets - targets.mean()
+    floors = 1e-9 * (values**2).sum(axis=0)
+    chosen: list[int] = []
+    for turn in range(count):
+        sizes = np.einsum("ij,ij->j", values, values)
+        is_fresh = sizes > floors
+        gains = np.where(is_fresh, np.abs(targets @ values) / np.sqrt(sizes + 1e-300), -1)
+        best = turn if turn < n_held else int(gains.argmax())
+        if turn >= n_held and not is_fresh[best]:
+            break
+        chosen.append(best)
+        if is_fresh[best]:
+            values -= np.outer(values[:, best], values[:, best] @ values / sizes[best])
+    return sorted(chosen)
