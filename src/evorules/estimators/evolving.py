@@ -11,7 +11,6 @@ from evorules.engine.matching import count_support
 from evorules.engine.population import Population, live_slots
 from evorules.engine.snapshot import population_from_data, population_to_data
 from evorules.engine.votes import new_votes
-from evorules.errors import InputError
 from evorules.estimators.base import TabularEstimator, TrainingSet
 from evorules.estimators.curve import LearningCurve
 from evorules.parameters import generator, whole
@@ -77,7 +76,7 @@ class EvolvingEstimator(TabularEstimator):
         try:
             phases = self._phases(data)
             self._curve_settings()
-        except InputError:
+        except BaseException:
             del self.population_
             raise
         shuffler = Shuffler(len(data.codes), data.weights, seeder)
@@ -86,6 +85,7 @@ class EvolvingEstimator(TabularEstimator):
         for teacher, n_steps in phases:
             if not self._train(teacher, rows, shuffler.deal, n_steps, end, callback):
                 break
+        self._finish(data, seeder)
         self._conclude(rows)
         return self
 
@@ -132,6 +132,9 @@ class EvolvingEstimator(TabularEstimator):
             if callback is not None and callback(self, time, end or stop):
                 return False
         return True
+
+    def _finish(self, data: TrainingSet, seeder: np.random.Generator) -> None:
+        """What `fit` does last, with all rows at hand."""
 
     def _conclude(self, rows: Any) -> None:
         self._count_support(rows)

@@ -191,7 +191,7 @@ class OnlineEstimator(EvolvingEstimator):
         try:
             self._teacher()
             self._curve_settings()
-        except InputError:
+        except BaseException:
             del self.population_, self.recent_
             raise
 

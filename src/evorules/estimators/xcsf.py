@@ -226,10 +226,9 @@ class XCSFRegressor(OnlineEstimator, TabularRegressor):
     def _rule_limit(self) -> int | None:
         return None if self.max_rules is None else whole("max_rules", self.max_rules, 1)
 
-    def _conclude(self, rows: Rows) -> None:
+    def _finish(self, data: TrainingSet, seeder: np.random.Generator) -> None:
         if (limit := self._rule_limit()) is not None:
-            self._compact(rows, limit)
-        super()._conclude(rows)
+            self._compact(self._study_material(data), limit)
 
     def _compact(self, rows: Rows, limit: int) -> None:
         population, slots = self.population_, live_slots(self.population_)
