@@ -17,9 +17,9 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 
-from evorules import InputError, load, save
+from evorules import InputError, load
 from evorules.store.files import checksum
-from tests.store.samples import NAMES, answers, learn_more, table, trained
+from tests.store.samples import CURRENT, NAMES, answers, learn_more, table
 
 REMOVED = object()
 NAN = {"$float": "nan"}
@@ -76,8 +76,8 @@ def use(file):
 def faults(name, count, folder):
     """The changes that end in anything but an InputError."""
     file = folder / "model.json"
-    save(trained(name), file)
-    document = json.loads(file.read_text())
+    document = json.loads((CURRENT / f"{name}.json").read_text())
+    load(CURRENT / f"{name}.json")  # If this were refused, so would every change be.
     mutations = [
         (path, value)
         for part in ("parameters", "state")

@@ -1,11 +1,12 @@
 """A small trained model of each kind. To save them as the files that later releases must open:
 
-    python -m tests.store.samples
+    python -m tests.store.samples [MODEL_CLASS]...
 
 That writes the folder of the current format version. Those of released versions never change.
 """
 
 import json
+import sys
 from pathlib import Path
 
 import gymnasium
@@ -17,6 +18,7 @@ from evorules.store.files import FORMAT_VERSION
 
 NAMES = [name for name in evorules.__all__ if name.endswith(("Classifier", "Regressor", "Agent"))]
 SAVED = Path(__file__).parent / "saved"
+CURRENT = SAVED / f"version-{FORMAT_VERSION}"
 SMALL = {"n_steps": 300, "n_passes": 3, "population_size": 24, "max_rules": 4, "random_state": 0}
 
 
@@ -66,15 +68,14 @@ def answers(model, n_rows=12):
     return getattr(model, "predict_proba", model.predict)(table(n_rows)[0]).tolist()
 
 
-def main():
-    folder = SAVED / f"version-{FORMAT_VERSION}"
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in NAMES:
+def main(*names):
+    CURRENT.mkdir(parents=True, exist_ok=True)
+    for name in names or NAMES:
         model = trained(name)
-        evorules.save(model, folder / f"{name}.json")
+        evorules.save(model, CURRENT / f"{name}.json")
         expected = {"n_rules": len(model.rules_), "answers": answers(model)}
-        (folder / f"{name}.expected").write_text(json.dumps(expected) + "\n")
+        (CURRENT / f"{name}.expected").write_text(json.dumps(expected) + "\n")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -17,7 +17,7 @@ from sklearn.exceptions import NotFittedError
 from evorules import InputError, XCSClassifier, load, save
 from evorules.store.files import FORMAT_VERSION, checksum
 from evorules.store.values import from_json, to_json
-from tests.store.samples import NAMES, SAVED, answers, learn_more, table, trained
+from tests.store.samples import CURRENT, NAMES, SAVED, answers, learn_more, table, trained
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_a_loaded_model_is_the_same_and_learns_the_same(name, path):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_files_of_every_format_version_still_open(name):
     files = sorted(SAVED.glob(f"*/{name}.json"))
-    assert SAVED / f"version-{FORMAT_VERSION}" / f"{name}.json" in files, "see samples.py"
+    assert CURRENT / f"{name}.json" in files, "see samples.py"
     for file in files:
         model, expected = load(file), json.loads(file.with_suffix(".expected").read_text())
         assert len(model.rules_) == expected["n_rules"]
