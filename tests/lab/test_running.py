@@ -1,5 +1,6 @@
 """The same scores, each exactly once, wherever a study runs and whatever is killed."""
 
+import importlib
 import os
 import subprocess
 import sys
@@ -148,6 +149,21 @@ def test_a_failed_fit_is_recorded_and_ranks_last(client, tmp_path, caplog, no_pl
     study.run(tmp_path, client=client, retry_failed=True, report=False)
     assert len(diary.read_text().split()) == 1
     assert not (tmp_path / "report.html").exists()
+
+
+def test_one_worker_compiles_and_the_other_loads_its_work(client, tmp_path):
+    module = tmp_path / "fresh_kernel.py"
+    module.write_text("import numba\n@numba.njit(cache=True)\ndef double(x): return 2 * x\n")
+
+    def compilations():
+        sys.path.append(str(module.parent))
+        kernel = importlib.import_module(module.stem).double
+        kernel(1)
+        return sum(kernel.stats.cache_misses.values())
+
+    Study(ROWS, ["tree"], folds=2).run(tmp_path, client=client, report=False)
+    futures = [client.submit(compilations, workers=each, pure=False) for each in client.nthreads()]
+    assert sorted(client.gather(futures)) == [0, 1]
 
 
 def test_a_cluster_is_left_as_it_was_found(client, tmp_path):

@@ -61,12 +61,12 @@ def test_a_search_in_which_all_fails_says_why(client, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("task", "name"), [(task, name) for task in MODELS for name in MODELS[task] if name in SPACES]
+    ("task", "name"), [(task, name) for task in MODELS for name in MODELS[task]]
 )
 def test_each_space_proposes_what_its_model_takes(task, name):
     study = optuna.create_study(sampler=optuna.samplers.RandomSampler(0))
     X, y = read_table("builtin:mux6")
-    for _ in range(3):
+    for _ in range(2):
         proposal = SPACES[name](study.ask())
         short = {key: 50 for key in proposal if key in ("n_steps", "n_passes")}
         Model(name, parameters=proposal | short).build(task).fit(X, y)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evorules.data.columns import as_table
 from evorules.data.task import infer_task
 from evorules.errors import InputError
 from evorules.lab.fingerprint import fingerprint
@@ -38,12 +39,13 @@ class Dataset:
         group: str | None = None,
         time: str | None = None,
     ) -> None:
-        if np.ndim(X) != 2 or np.shape(y) != (len(X),):
-            raise InputError(f"{name}: X must be a table, and y one value for each of its rows.")
+        X = as_table(X)
+        if np.shape(y) != (len(X),):
+            raise InputError(f"{name}: y must have one value for each of the {len(X):,} rows.")
         if task not in (None, *TASKS):
             raise InputError(f"{name}: task must be {' or '.join(TASKS)}, not {task!r}.")
         self.name, self.group, self.time = name, group, time
-        self.X = pd.DataFrame(X, columns=getattr(X, "columns", None))
+        self.X = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X).infer_objects()
         self.y = pd.Series(np.asarray(y), name=getattr(y, "name", None))
         if self.y.isna().any():
             raise InputError(f"{name}: {self.y.isna().sum()} rows have no target. Drop them.")

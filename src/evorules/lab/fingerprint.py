@@ -15,7 +15,10 @@ import joblib
 import pandas as pd
 
 LIBRARIES = ("evorules", "scikit-learn", "numpy", "scipy", "pandas", "numba", "distributed")
-LEARNING_LAYERS = ("data", "engine", "systems", "rules", "estimators")
+DECIDING_SOURCE = (
+    *(f"{layer}/**/*.py" for layer in ("data", "engine", "systems", "rules", "estimators")),
+    *(f"lab/{module}.py" for module in ("folds", "preparation", "scoring", "metrics")),
+)
 
 
 def fingerprint(*parts: Any) -> str:
@@ -27,7 +30,7 @@ def fingerprint(*parts: Any) -> str:
 def learning_code() -> dict[str, str]:
     """What decides a score, besides the study. Editing an algorithm counts as a new version."""
     package = Path(__file__).parents[1]
-    files = sorted(file for layer in LEARNING_LAYERS for file in (package / layer).rglob("*.py"))
+    files = sorted(file for pattern in DECIDING_SOURCE for file in package.glob(pattern))
     return {
         "evorules source": fingerprint([file.read_text("utf-8") for file in files]),
         "scikit-learn": version("scikit-learn"),

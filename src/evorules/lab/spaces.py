@@ -12,6 +12,15 @@ if TYPE_CHECKING:
 Space = Callable[["Trial"], dict[str, Any]]
 
 
+def _rules(trial: "Trial") -> dict[str, Any]:
+    trial.suggest_int("max_rules", 3, 80, log=True)
+    trial.suggest_int("max_conditions", 1, 8)
+    trial.suggest_int("max_bins", 4, 128, log=True)
+    trial.suggest_int("population_size", 200, 3_000, log=True)
+    trial.suggest_int("n_steps", 1_000, 100_000, log=True)
+    return trial.params
+
+
 def _population(trial: "Trial") -> dict[str, Any]:
     trial.suggest_int("population_size", 200, 6_000, log=True)
     trial.suggest_int("n_steps", 10_000, 300_000, log=True)
@@ -50,6 +59,15 @@ def _zcs_dm(trial: "Trial") -> dict[str, Any]:
     return trial.params
 
 
+def _xcsf(trial: "Trial") -> dict[str, Any]:
+    trial.suggest_float("beta", 0.005, 0.3, log=True)
+    trial.suggest_int("nu", 1, 10, log=True)
+    trial.suggest_float("p_wildcard", 0.2, 0.95)
+    trial.suggest_float("rls_scale", 0.01, 100, log=True)
+    trial.suggest_float("complexity_penalty", 0.0, 3.0)
+    return _population(trial)
+
+
 def _tree(trial: "Trial") -> dict[str, Any]:
     trial.suggest_int("max_leaf_nodes", 2, 512, log=True)
     trial.suggest_int("min_samples_leaf", 1, 32, log=True)
@@ -64,9 +82,11 @@ def _forest(trial: "Trial") -> dict[str, Any]:
 
 
 SPACES: dict[str, Space] = {
+    "rules": _rules,
     "xcs": _xcs,
     "ucs": _ucs,
     "zcs-dm": _zcs_dm,
+    "xcsf": _xcsf,
     "forest": _forest,
     "tree": _tree,
 }
