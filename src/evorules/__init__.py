@@ -14,6 +14,7 @@ _HOMES = {
     "XCSFRegressor": "estimators.xcsf",
     "ZCSAgent": "agents.zcs",
     "ZCSDMClassifier": "estimators.zcs_dm",
+    "export": "report.exports",
     "load": "store.files",
     "read_table": "data.reading.table",
     "save": "store.files",

@@ -101,8 +101,8 @@ def numbers_of(column: Column, name: str, kind: Kind) -> np.ndarray:
             series = series / pd.Timedelta(seconds=1)
         return series.to_numpy(dtype=np.float64, na_value=np.nan)
     except TypeError as error:
-        odd = next(cell for cell in series.dropna() if not isinstance(cell, str | int | float))
-        raise unusable_cell(odd, name) from error
+        odd = [cell for cell in series.dropna() if not isinstance(cell, str | int | float)]
+        raise (unusable_cell(odd[0], name) if odd else InputError(f"{requirement}.")) from error
     except ValueError as error:
         raise InputError(f"{requirement}: {str(error).splitlines()[0]}") from error
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from evorules.data.columns import Table
 from evorules.data.encoding import Encoding
@@ -12,6 +13,7 @@ from evorules.engine.snapshot import live_conditions
 from evorules.engine.votes import FITNESS, votes_for
 from evorules.estimators.initial import written_rules
 from evorules.estimators.online_classifier import OnlineClassifier
+from evorules.estimators.population_inspection import InspectablePopulation
 from evorules.rules.parse import with_bounds_of
 from evorules.rules.ruleset import RuleSet
 
@@ -19,7 +21,7 @@ _VOTES_AT_A_TIME = 2**21
 _PRIOR_WEIGHT = 1e-9
 
 
-class PopulationClassifier(OnlineClassifier):
+class PopulationClassifier(OnlineClassifier, InspectablePopulation):
     init: Any
 
     def _fit_encoding(self, table: Table) -> Encoding:
@@ -88,7 +90,14 @@ class PopulationClassifier(OnlineClassifier):
 
 
 def most_useful_first(rules: RuleSet) -> RuleSet:
-    """Order by fitness times the rows that a rule gets right, less those it gets wrong."""
+    """Order by fitness times the rows that a rule gets right, less those it gets wrong.
+
+    The classes take turns, so that the leading rules are not all about the largest one.
+    """
     statistics = rules.statistics
     margin = np.nan_to_num(2 * statistics["precision"] - 1) * statistics["support"]
-    return rules.subset(np.argsort(-margin * statistics["fitness"], kind="stable"))
+    usefulness = pd.Series(margin * statistics["fitness"])
+    turn = usefulness.groupby(pd.factorize(np.array(rules.outcomes, object))[0]).rank(
+        ascending=False
+    )
+    return rules.subset(np.lexsort([-usefulness, turn.where(usefulness > 0, np.inf)]))

@@ -169,6 +169,9 @@ class XCSClassifier(PopulationClassifier):
         fitness = votes[..., FITNESS]
         return np.divide(votes[..., PAYOFF], fitness, out=expected, where=fitness > 0)
 
+    def _unspoken_scores(self) -> np.ndarray:
+        return self.class_prior_ @ self._rewards()
+
     def _class_scores(self, votes: np.ndarray) -> np.ndarray:
         return np.maximum(self._prediction_array(votes) - min(self._rewards().min(), 0), 0)
 
