@@ -3,6 +3,9 @@
 import sys
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from evorules.cli.options import FormatOptions
 
@@ -12,7 +15,7 @@ def predict(
     data: str,
     /,
     *,
-    keep: tuple[str, ...] = (),
+    keep: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
     output: Path | None = None,
     reading: FormatOptions | None = None,
 ) -> None:

@@ -21,14 +21,13 @@ def kind_of(column: Column) -> Kind:
     if not n_present:
         is_empty = not len(column.categories().categories)
         return "number" if is_empty else "category"
-    some = column.text.filter(column.present)[:HEAD]
-    if not matches(some, r"\pN").any():
-        return "category"
-    if (
-        matches(some, ANY_DATE).any()
-        and column.counts[column.dates.readable].sum() > 0.8 * n_present
-    ):
-        return "date"
+    if not column.numerals.are_plain:
+        some = column.text.filter(column.present)[:HEAD]
+        if not matches(some, r"\pN").any():
+            return "category"
+        has_dates = matches(some, ANY_DATE).any()
+        if has_dates and column.counts[column.dates.readable].sum() > 0.8 * n_present:
+            return "date"
     readable = column.numerals.readable
     if column.counts[readable].sum() <= n_present / 2:
         return "category"
@@ -41,7 +40,8 @@ def kind_of(column: Column) -> Kind:
             "For numbers, use --missing or --numeric."
         )
         return "category"
-    if not matches(some, r"^\d*[.,]\d*$").any() and (codes := matches(column.text, _CODE)).any():
+    first = column.text.filter(readable)[:20].to_pylist()
+    if not any("." in cell or "," in cell for cell in first) and (codes := matches(column.text, _CODE)).any():
         notice(
             f"Column {name} is read as categories, because {column.cite(codes)} looks like a "
             "code. For numbers, use --numeric."

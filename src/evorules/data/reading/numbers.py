@@ -77,8 +77,13 @@ class Numerals:
 
     def __init__(self, text: pa.Array, unit: str | None = None) -> None:
         self.unit = unit
+        self._written = text
         self._plain = _cast(text)
-        self._text = text if self._plain is not None else self._bare(text)
+
+    @property
+    def are_plain(self) -> bool:
+        """Whether all are written as a program would write a number."""
+        return self._plain is not None
 
     @cached_property
     def readable(self) -> np.ndarray:
@@ -130,9 +135,11 @@ class Numerals:
     def _fits(self) -> dict[str, np.ndarray]:
         return {mark: matches(self._text, _pattern(mark)) for mark in ".,"}
 
-    def _bare(self, text: pa.Array) -> pa.Array:
-        """Each text as a sign, digits and marks, where it can be."""
-        if not matches(text, r"[^\d.,-]|-$|\.\d\d\.").any():
+    @cached_property
+    def _text(self) -> pa.Array:
+        """Each text as a sign, digits and marks, where it can be. This finds the `unit`."""
+        text = self._written
+        if self.are_plain or not matches(text, r"[^\d.,-]|-$|\.\d\d\.").any():
             return text
         if matches(text, "[０-９]").any():
             narrow = [cell and cell.translate(_FULL_WIDTH) for cell in text.to_pylist()]

@@ -60,9 +60,9 @@ def giveaways(X: pd.DataFrame, y: pd.Series) -> list[str]:
     """The columns from which, alone, the target follows all but exactly."""
     if len(X) < FEWEST_ROWS or X.shape[1] < 2:
         return []
-    if len(X) > SAMPLE_ROWS:
-        rows = np.random.default_rng(0).choice(len(X), SAMPLE_ROWS, replace=False)
-        X, y = X.iloc[rows], y.iloc[rows]
+    # In random order, or in a file sorted by class any column with ties would look perfect.
+    rows = np.random.default_rng(0).choice(len(X), min(len(X), SAMPLE_ROWS), replace=False)
+    y = y.iloc[rows]
     target = pd.factorize(y, sort=True)[0]
     if len(y) - np.bincount(target).max() < FEWEST_ROWS / 4:
         return []
@@ -70,8 +70,14 @@ def giveaways(X: pd.DataFrame, y: pd.Series) -> list[str]:
     return [
         str(name)
         for name, values in X.items()
-        if follows(pd.factorize(values, sort=True)[0], values.dtype.kind in "iufM", target)
+        if follows(_ranks(values, rows), values.dtype.kind in "iufM", target)
     ]
+
+
+def _ranks(values: pd.Series, rows: np.ndarray) -> np.ndarray:
+    """Each row's place among the distinct values, and -1 if it has none."""
+    cells = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
+    return pd.factorize(cells[rows], sort=True)[0]
 
 
 def _decides_class(ranks: np.ndarray, is_ordered: bool, classes: np.ndarray) -> bool:
@@ -81,9 +87,7 @@ def _decides_class(ranks: np.ndarray, is_ordered: bool, classes: np.ndarray) -> 
         table = np.bincount(pairs, minlength=(ranks.max() + 2) * n_classes).reshape(-1, n_classes)
         errors = len(ranks) - table.max(axis=1).sum()
     elif is_ordered and n_classes < len(ranks) / 4:
-        # Ties are shuffled, or a file sorted by class would make any column look perfect.
-        shuffled = np.random.default_rng(0).permutation(len(ranks))
-        in_order = classes[shuffled[np.argsort(ranks[shuffled], kind="stable")]]
+        in_order = classes[np.argsort(ranks, kind="stable")]
         errors = (np.count_nonzero(np.diff(in_order)) - (n_classes - 1)) / 2
     else:
         return False
