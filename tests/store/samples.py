@@ -71,7 +71,7 @@ def answers(model, n_rows=12):
 def main(*names):
     CURRENT.mkdir(parents=True, exist_ok=True)
     for name in names or NAMES:
-        model = trained(name)
+        model = learn_more(trained(name), amount=6)
         evorules.save(model, CURRENT / f"{name}.json")
         expected = {"n_rules": len(model.rules_), "answers": answers(model)}
         (CURRENT / f"{name}.expected").write_text(json.dumps(expected) + "\n")
