@@ -31,6 +31,8 @@ LOCAL_SETTINGS = {
     # Dask's default has `malloc` hand memory back so eagerly that array code slows down.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }
+# Ctrl-C reaches the workers too, but it is for the command to stop them.
+_IGNORE_INTERRUPTS = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ def local_client(workers: int) -> Iterator[Client]:
             # Without an address of its own, the scheduler serves HTTP on every interface.
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+            preload=[_IGNORE_INTERRUPTS],
             silence_logs=logging.CRITICAL,
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
