@@ -138,6 +138,7 @@ def test_a_fingerprint_sees_nested_parameters_and_code():
         ("data = ['builtin:diabetes']\nmodels = ['xcs']", "for regression"),
         ("data = ['builtin:diabetes']\nmodels = ['sklearn.svm.SVC']", "not for regression"),
         ("data = ['builtin:iris']\nmodels = ['tree']\nmetric = 'r2'", "No metric"),
+        ("data = ['builtin:iris']\nmodels = ['sklearn.svm.SVC']\nmetric = 'log_loss'", "no probab"),
         ("data = ['builtin:iris']\nmodels = ['tree']\nfolds = 151", "iris: 151 folds"),
         ("data = ['builtin:iris']\nmodels = [{model='xcs', grid={bta=[1]}}]", "Try: beta"),
         ("data = ['builtin:iris']\nmodels = [{model='xcs', grid={beta=1}}]", "must be a list"),

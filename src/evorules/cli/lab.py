@@ -8,9 +8,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from cyclopts import Parameter
+
+from evorules.cli.options import ReadOptions
+from evorules.cli.progress import progress_bar
+from evorules.errors import InputError
+
+if TYPE_CHECKING:
+    from evorules.lab.datasets import Dataset
 
 
 @Parameter(name="*", group="Running the fits", show_default=False)
@@ -31,6 +38,38 @@ class RunOptions:
     workers: int | None = None
     scheduler: str | None = None
     retry_failed: bool = False
+
+
+@Parameter(name="*", group="Scoring")
+@dataclass(frozen=True, kw_only=True)
+class ScoreOptions:
+    """How to split and score a table.
+
+    Parameters
+    ----------
+    seed
+        Decides the folds and all other random numbers.
+    group
+        A column whose equal values stay in one fold, such as a patient's id.
+    time
+        A column that orders the rows. Models are then tested on rows later than they trained on.
+    task
+        By default it follows from the target.
+    metric
+        What counts as better: accuracy, balanced_accuracy or log_loss; r2, mae or rmse.
+    """
+
+    seed: int = 0
+    group: str | None = None
+    time: str | None = None
+    task: Literal["classification", "regression"] | None = None
+    metric: str | None = None
+
+    def read(self, source: str, reading: ReadOptions | None) -> "Dataset":
+        from evorules.lab.datasets import Dataset
+
+        options = vars(reading or ReadOptions())
+        return Dataset.read(source, task=self.task, group=self.group, time=self.time, **options)
 
 
 @contextmanager
@@ -63,9 +102,6 @@ def show_findings(findings: Any, folder: Path | None, as_json: bool) -> None:
 
 
 def run_study(study: Any, output: Path, running: RunOptions | None, as_json: bool) -> None:
-    from evorules.cli.progress import progress_bar
-    from evorules.errors import InputError
-
     with progress_bar(f"{len(study):,} fits") as progress:
         results = study.run(output, progress=progress, **vars(running or RunOptions()))
     show_findings(results, output, as_json)

@@ -55,7 +55,7 @@ class Cluster:
         if self.client is not None:
             yield self.client
         elif self.scheduler is not None:
-            with _remote_client(self.scheduler) as client:
+            with _dask_quiet(), _remote_client(self.scheduler) as client:
                 yield client
         else:
             with local_client(min(self.workers or CPU_COUNT, jobs)) as client:
@@ -98,7 +98,7 @@ def local_client(workers: int) -> Iterator[Client]:
 
 @contextmanager
 def _dask_quiet() -> Iterator[None]:
-    """`silence_logs` only quietens Dask's own handler, and not that of the program."""
+    """We report what matters ourselves. `silence_logs` would leave the program's handlers on."""
     logger = logging.getLogger("distributed")
     level = logger.level
     logger.setLevel(logging.CRITICAL)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -15,7 +16,7 @@ from evorules.lab.journal import Outcome
 from evorules.lab.metrics import metrics_for
 from evorules.lab.runner import Finished, Runner
 from evorules.lab.scoring import fit_seed
-from evorules.lab.statistics import Comparison, compare_scores
+from evorules.lab.statistics import Comparison, Interval, compare_scores, mean_interval
 from evorules.report.document import Document, remove_report
 from evorules.store.output import refuse_overwrite, replacing, write_csv
 
@@ -58,10 +59,14 @@ class Results:
             alpha=self.study.alpha,
         )
 
-    def fold_scores(self, dataset: str, column: str) -> pd.DataFrame:
-        """One data set's scores, with a row for each fold and a column for each model."""
-        fits = self.fits[self.fits["dataset"] == dataset]
-        return fits.pivot(index=["repeat", "fold"], columns="model", values=column)
+    def difference(self, dataset: str, first: str, second: str) -> Interval:
+        """One model's score less another's on one data set, by the corrected resampled t-test."""
+        (data,) = (each for each in self.study.datasets if each.name == dataset)
+        _, splits = data.splits(data.own_folds(self.study.folds), 0)
+        overlap = fmean(len(test) / len(train) for train, test in splits)
+        fits, metric = self.fits[self.fits["dataset"] == dataset], self.study.metrics[data.task]
+        one, other = (fits.loc[fits["model"] == model, metric.name] for model in (first, second))
+        return mean_interval(one.to_numpy() - other.to_numpy(), self.study.alpha, overlap)
 
     @cached_property
     def report(self) -> Document:

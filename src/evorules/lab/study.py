@@ -11,7 +11,7 @@ from evorules.errors import InputError
 from evorules.lab.cluster import Cluster
 from evorules.lab.datasets import Dataset, check_distinct
 from evorules.lab.folds import Folds
-from evorules.lab.metrics import choose_metric
+from evorules.lab.metrics import Metric, choose_metric
 from evorules.lab.models import Model
 from evorules.lab.results import Results, ResultsFile
 from evorules.lab.runner import Progress, Runner, open_runner
@@ -63,7 +63,7 @@ class Study:
             # Folds that can't be made are refused now, and not once for each fit.
             dataset.splits(dataset.own_folds(self.folds), 0)
             for model in self.models:
-                _check_task(model, dataset)
+                _check_suits(model, dataset, self.metrics[dataset.task])
         self.series = {
             (dataset.name, model.label): cross_validation(dataset, model, self.folds)
             for dataset in self.datasets
@@ -133,11 +133,13 @@ def _as_models(models: Any) -> list[Model]:
     return [model if isinstance(model, Model) else Model(model) for model in given]
 
 
-def _check_task(model: Model, dataset: Dataset) -> None:
+def _check_suits(model: Model, dataset: Dataset, metric: Metric) -> None:
     try:
         estimator = model.build(dataset.task)
     except InputError as error:
         raise InputError(f"{dataset.name}: {error}") from error
+    if metric.name == "log_loss" and not hasattr(estimator, "predict_proba"):
+        raise InputError(f"{model.label} gives no probabilities, so log-loss can't rank it.")
     is_for_other_task = is_regressor if dataset.task == "classification" else is_classifier
     if hasattr(estimator, "__sklearn_tags__") and is_for_other_task(estimator):
         raise InputError(

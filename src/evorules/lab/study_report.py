@@ -9,7 +9,7 @@ import pandas as pd
 from evorules.lab.conclusion import listing, p_text
 from evorules.lab.fingerprint import versions
 from evorules.lab.metrics import Metric, metrics_for
-from evorules.lab.statistics import Comparison, holm, mean_interval
+from evorules.lab.statistics import Comparison, holm
 from evorules.report.comparison_plots import cost_plot, critical_difference_plot
 from evorules.report.document import Document, Item, Plot, Section, Table
 
@@ -28,7 +28,7 @@ def study_report(results: "Results") -> Document:
         findings = comparison.conclusion
         items: list[Item] = [score_table(comparison, metric), _overview(results, comparison, task)]
         if len(comparison.scores) == 1:
-            findings += _on_one_data_set(results, comparison, metric)
+            findings += _on_one_data_set(results, comparison)
         items += [*significance_items(comparison, metric.name), _costs(results, comparison, metric)]
         if len(study.metrics) > 1:
             findings[0] = f"{task.capitalize()}: {findings[0]}"
@@ -141,7 +141,7 @@ def _shown(models: int) -> str:
     return f" The best {MAX_PLOTTED_MODELS} of {models} are shown." * (models > MAX_PLOTTED_MODELS)
 
 
-def _on_one_data_set(results: "Results", comparison: Comparison, metric: Metric) -> list[str]:
+def _on_one_data_set(results: "Results", comparison: Comparison) -> list[str]:
     """The folds of one data set still say something about that set."""
     name = comparison.scores.index[0]
     scored = comparison.scores.loc[name].dropna().index
@@ -149,9 +149,7 @@ def _on_one_data_set(results: "Results", comparison: Comparison, metric: Metric)
     if len(ranked) < 2:
         return []
     best, *others = ranked
-    folds = results.fold_scores(name, metric.name)
-    overlap = 1 / (results.study.folds.folds - 1)
-    tests = [mean_interval(folds[best] - folds[other], overlap=overlap) for other in others]
+    tests = [results.difference(name, best, other) for other in others]
     # The best model was picked after the fact, so every pair counts as a test.
     adjusted = holm([test.p_value for test in tests], len(ranked) * len(others) // 2)
     verdicts: dict[str, list[str]] = {}

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from evorules.cli.lab import RunOptions, notices_once, run_study
+from evorules.cli.lab import RunOptions, ScoreOptions, notices_once, run_study
 from evorules.cli.options import ReadOptions
 
 
@@ -13,12 +13,8 @@ def compare(
     output: Path,
     folds: int = 10,
     repeats: int = 1,
-    seed: int = 0,
-    group: str | None = None,
-    time: str | None = None,
-    task: str | None = None,
-    metric: str | None = None,
     json: bool = False,
+    scoring: ScoreOptions | None = None,
     running: RunOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
@@ -36,24 +32,15 @@ def compare(
         Folds of each cross-validation.
     repeats
         Cross-validations, each with the rows shuffled anew.
-    seed
-        Decides the folds and each fit's random numbers.
-    group
-        A column whose equal values stay in one fold, such as a patient's id.
-    time
-        A column that orders the rows. Each fold then trains on the past only.
-    task
-        classification or regression. By default it follows from each target.
-    metric
-        What ranks the models: accuracy, balanced_accuracy, log_loss, r2, mae or rmse.
     json
         Print the figures as JSON.
     """
-    from evorules.lab.datasets import Dataset
     from evorules.lab.study import Study
 
-    options = vars(reading or ReadOptions())
+    scoring = scoring or ScoreOptions()
     with notices_once():
-        datasets = [Dataset.read(one, task=task, group=group, time=time, **options) for one in data]
-    study = Study(datasets, models, folds=folds, repeats=repeats, seed=seed, metric=metric)
+        datasets = [scoring.read(one, reading) for one in data]
+    study = Study(
+        datasets, models, folds=folds, repeats=repeats, seed=scoring.seed, metric=scoring.metric
+    )
     run_study(study, output, running, json)

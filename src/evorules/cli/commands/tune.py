@@ -1,7 +1,7 @@
 import sys
 from pathlib import Path
 
-from evorules.cli.lab import RunOptions, show_findings
+from evorules.cli.lab import RunOptions, ScoreOptions, show_findings
 from evorules.cli.options import ReadOptions
 from evorules.cli.progress import progress_bar
 
@@ -14,12 +14,8 @@ def tune(
     output: Path | None = None,
     trials: int = 40,
     folds: int = 5,
-    seed: int = 0,
-    group: str | None = None,
-    time: str | None = None,
-    task: str | None = None,
-    metric: str | None = None,
     json: bool = False,
+    scoring: ScoreOptions | None = None,
     running: RunOptions | None = None,
     reading: ReadOptions | None = None,
 ) -> None:
@@ -38,24 +34,13 @@ def tune(
         Sets of parameters to try, besides the defaults.
     folds
         Folds of each trial's cross-validation.
-    seed
-        Decides the search, the folds and each fit's random numbers.
-    group
-        A column whose equal values stay in one fold, such as a patient's id.
-    time
-        A column that orders the rows. The latest ones are then held out.
-    task
-        classification or regression. By default it follows from the target.
-    metric
-        What to optimise: accuracy, balanced_accuracy, log_loss, r2, mae or rmse.
     json
         Print the figures as JSON.
     """
     from evorules.lab import tuning
-    from evorules.lab.datasets import Dataset
 
-    options = vars(reading or ReadOptions())
-    dataset = Dataset.read(data, task=task, group=group, time=time, **options)
+    scoring = scoring or ScoreOptions()
+    dataset = scoring.read(data, reading)
     output = output or Path(f"tune-{dataset.name}-{model}".replace(":", "-"))
     with progress_bar(f"{trials:,} trials") as progress:
         found = tuning.tune(
@@ -64,8 +49,8 @@ def tune(
             output=output,
             trials=trials,
             folds=folds,
-            seed=seed,
-            metric=metric,
+            seed=scoring.seed,
+            metric=scoring.metric,
             progress=progress,
             **vars(running or RunOptions()),
         )

@@ -146,16 +146,14 @@ def accuracy_claims(comparison: Comparison) -> list[Claim]:
 
 
 def _accuracy(results: Results, comparison: Comparison) -> Section:
-    overlap = 1 / (results.study.folds.folds - 1)
     gains = {}
     for name in comparison.scores.index:
-        folds = results.fold_scores(name, "accuracy")
-        gain = mean_interval(100 * (folds[FAVOURITE] - folds[BASELINE]), overlap=overlap)
+        gain = results.difference(name, FAVOURITE, BASELINE)
         gains[name] = gain.mean, gain.low, gain.high
     plot = Plot(
         "gain-by-data-set",
         "The gain from clustering on each set, with 95% intervals corrected for overlapping folds.",
-        difference_plot(pd.DataFrame(gains).T, f"{FAVOURITE} − {BASELINE} (points)"),
+        difference_plot(100 * pd.DataFrame(gains).T, f"{FAVOURITE} − {BASELINE} (points)"),
     )
     table = score_table(comparison, METRICS["accuracy"])
     return Section("Accuracy", [table, *significance_items(comparison, "accuracy"), plot])
