@@ -5,17 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from evorules.data.attributes import FIRST_VALUE, MISSING, UNSEEN, Attribute
-from evorules.data.binning import bin_edges
+from evorules.data.attributes import CODE, FIRST_VALUE, MISSING, UNSEEN, Attribute
+from evorules.data.binning import edges_between
 from evorules.data.encoding import Encoding, fit_attribute
 from evorules.data.recent import Rows
+from evorules.jit import kernel
 from evorules.limits import MAX_CATEGORIES
 
 DEFAULT_MAX_BINS = 96
 _LEAST_RESOLUTION = 32
 # A bin is split if it holds this many times its share of the rows. With no room left, edges
 # must retire first, which is only worth it for a bin that holds most of them.
-_CROWDING = 3
+_CROWDING, _OVERWHELMING = 3, 2 / 3
 
 
 def is_blank(attribute: Attribute) -> bool:
@@ -30,23 +31,7 @@ def grown(
 
     `edge_users(attribute)` counts the rules with a bound at each of its edges.
     """
-    changed: dict[int, Attribute] = {}
-    resolution = max(max_bins // _CROWDING, min(max_bins, _LEAST_RESOLUTION))
-    values, codes = np.sort(rows.numbers, axis=0), np.empty_like(rows.codes)
-    encoding.bin(values, codes)
-    bins = codes[:, encoding.ordered]
-    reach = max(_CROWDING * len(values) // max(resolution, 2 * _CROWDING), 1)
-    for place in np.flatnonzero(_crowded(values, bins, reach).any(axis=0)).tolist():
-        index = int(encoding.ordered[place])
-        attribute, column = encoding.attributes[index], (values[:, place], bins[:, place])
-        is_full = attribute.n_values >= max_bins
-        if is_full and not _crowded(*column, max(len(values) * 2 // 3, reach)).any():
-            continue
-        new = _new_edges(attribute, *column, reach, resolution)
-        edges = _within_limit(attribute.edges, new, column[1], max_bins, edge_users(index))
-        if not np.array_equal(edges, attribute.edges):
-            changed[index] = replace(attribute, edges=edges)
-
+    changed = _with_split_bins(encoding, rows.numbers, max_bins, edge_users)
     unseen = rows.codes[:, encoding.nominal] == UNSEEN
     for place in np.flatnonzero(unseen.any(axis=0)).tolist():
         index = int(encoding.nominal[place])
@@ -80,26 +65,68 @@ def old_codes(old: Attribute, new: Attribute) -> np.ndarray:
     return codes
 
 
-def _crowded(values: np.ndarray, bins: np.ndarray, reach: int) -> np.ndarray:
-    """For sorted values: whether each shares its bin with a greater one `reach` places on."""
-    return (bins[:-reach] == bins[reach:]) & (values[:-reach] < values[reach:])
+def _with_split_bins(
+    encoding: Encoding, numbers: np.ndarray, max_bins: int, edge_users: Callable[[int], np.ndarray]
+) -> dict[int, Attribute]:
+    values = np.sort(numbers, axis=0)
+    bins = np.empty((len(values), len(encoding.attributes)), CODE)
+    encoding.bin(values, bins)
+    resolution = max(max_bins // _CROWDING, min(max_bins, _LEAST_RESOLUTION))
+    share = max(len(values) // resolution, 1)
+    is_full = np.array([each.n_values >= max_bins for each in encoding.attributes])
+    most_rows = np.where(is_full, _OVERWHELMING, min(_CROWDING / resolution, 0.5)) * len(values)
+    is_cut = np.zeros(values.shape[::-1], np.bool_)
+    _mark_cuts(values, bins, encoding.ordered, most_rows, share, is_cut)
+    places, rows = np.nonzero(is_cut)
+    if not len(rows):
+        return {}
+    lower, upper = values[rows - 1, places], values[rows, places]
+    edges, changed = edges_between(lower, upper), {}
+    for place in np.flatnonzero(is_cut.any(axis=1)).tolist():
+        index, own = int(encoding.ordered[place]), places == place
+        attribute = encoding.attributes[index]
+        old, new = attribute.edges, edges[own]
+        if attribute.kind == "date":
+            new = edges_between(lower[own], upper[own], dates=True)
+        if len(old) + len(new) >= max_bins:
+            old, new = _within_limit(old, new, bins[:, index], max_bins, edge_users(index))
+        if len(new):
+            changed[index] = replace(attribute, edges=np.sort(np.concatenate([old, new])))
+    return changed
 
 
-def _new_edges(
-    attribute: Attribute, values: np.ndarray, bins: np.ndarray, reach: int, resolution: int
-) -> np.ndarray:
-    """The edges that a fresh start would put in the crowded bins."""
-    is_crowded = np.zeros(attribute.n_codes, bool)
-    is_crowded[bins[:-reach][_crowded(values, bins, reach)]] = True
-    edges = bin_edges(values, resolution, dates=attribute.kind == "date")
-    above = np.searchsorted(values, edges, side="right")
-    return edges[(bins[above - 1] == bins[above]) & is_crowded[bins[above]]]
+@kernel
+def _mark_cuts(
+    values: np.ndarray,
+    bins: np.ndarray,
+    columns: np.ndarray,
+    most_rows: np.ndarray,
+    share: int,
+    is_cut: np.ndarray,
+) -> None:
+    """Cut each crowded bin of the sorted `values` after every `share` rows, and before a value
+    that has that many rows itself."""
+    for place in range(len(columns)):
+        column, start = columns[place], 0
+        for stop in range(1, len(values) + 1):
+            if stop < len(values) and bins[stop, column] == bins[start, column]:
+                continue
+            if stop - start > most_rows[column]:
+                last_cut = start
+                for row in range(start + 1, stop):
+                    lower, upper = values[row - 1, place], values[row, place]
+                    is_heavy = row + share <= stop and values[row + share - 1, place] == upper
+                    is_due = row - last_cut >= share and 2 * (stop - row) > share
+                    is_due |= row >= start + share and values[row - share, place] == lower
+                    if -np.inf < lower < upper < np.inf and (is_heavy or is_due):
+                        is_cut[place, row], last_cut = True, row
+            start = stop
 
 
 def _within_limit(
     old: np.ndarray, new: np.ndarray, bins: np.ndarray, max_bins: int, users: np.ndarray
-) -> np.ndarray:
-    """Both sets of edges. To make room, the least used of those that no row is near retire."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """As many edges as fit. To make room, the least used of those beside an empty bin retire."""
     room = max(max_bins - 1 - len(old), 0)
     if len(new) > room:
         counts = np.bincount(bins, minlength=FIRST_VALUE + len(old) + 1)[FIRST_VALUE:]
@@ -108,4 +135,4 @@ def _within_limit(
         old, room = np.delete(old, retired), room + len(retired)
     if len(new) > room:
         new = new[(2 * np.arange(room) + 1) * len(new) // (2 * max(room, 1))]
-    return np.sort(np.concatenate([old, new]))
+    return old, new

@@ -44,7 +44,7 @@ def fill_codes(rows: Rows, encoding: Encoding) -> None:
     for place, index in enumerate(encoding.nominal.tolist()):
         cells = rows.categories[:, place].tolist()
         codes = {cell: encoding.attributes[index].code_of(cell) for cell in set(cells)}
-        rows.codes[:, index] = [codes[cell] for cell in cells]
+        rows.codes[:, index] = np.fromiter(map(codes.__getitem__, cells), CODE, len(cells))
 
 
 class RecentRows:
@@ -77,8 +77,11 @@ class RecentRows:
 
     def add_one(self, row: Rows) -> None:
         place = self.n_seen % self.size
-        for kept, new in zip(self.ring, row):  # noqa: B905 (strict would double the time)
-            kept[place] = new[0]
+        numbers, categories, codes, targets, weights = self.ring
+        numbers[place], codes[place] = row.numbers, row.codes
+        targets[place], weights[place] = row.targets[0], row.weights[0]
+        if categories.size:
+            categories[place] = row.categories
         self.n_seen += 1
 
     def last(self, count: int = MOST_ROWS) -> Rows:

@@ -8,7 +8,7 @@ from evorules.data.growth import old_codes
 from evorules.engine.bits import WORD
 from evorules.engine.population import Population, add_copies, live_slots, new_population
 from evorules.engine.snapshot import enrol_all
-from evorules.jit import kernel
+from evorules.jit import integer, kernel
 
 _BITS_AT_A_TIME = 2**24
 
@@ -68,7 +68,7 @@ def with_only(population: Population, slots: np.ndarray) -> Population:
 @kernel
 def _remove(population: Population, slots: np.ndarray) -> None:
     for slot in slots:
-        add_copies(population, slot, -np.int64(population.rules[slot].numerosity))
+        add_copies(population, slot, -integer(population.rules[slot].numerosity))
 
 
 def _bounds(population: Population, attribute: int) -> np.ndarray:

@@ -5,9 +5,11 @@ Here both are done once, and each row only fills in a few small arrays.
 """
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 from threading import Lock
+from types import SimpleNamespace
 from typing import Any
 
 import numba
@@ -27,7 +29,14 @@ def prepared(call: Any, *arguments: Any) -> Callable[[], None]:
     call = partial(call, *arguments)
     if not hasattr(call.func, "compile"):
         return call
-    return partial(call.func.compile(tuple(map(numba.typeof, call.args))), *call.args)
+    return partial(call.func.compile(tuple(map(numba.typeof, call.args))), *_pinned(call.args))
+
+
+def _pinned(argument: Any) -> Any:
+    """Numba asks a record for its `data` at each call, and NumPy takes microseconds to answer."""
+    if isinstance(argument, np.void):
+        return SimpleNamespace(data=argument.data)
+    return tuple(map(_pinned, argument)) if isinstance(argument, tuple) else argument
 
 
 def named_cells(x: Any) -> Mapping[str, Any] | None:
@@ -64,13 +73,16 @@ class OneRow:
         self._blank = [index for index, attribute in self._nominal if is_blank(attribute)]
         self._is_plain = all(attribute.kind != "date" for attribute in attributes)
         self._has_warned = False
+        names = encoding.names
+        self._pick: Any = itemgetter(*names) if len(names) > 1 else lambda x: [x[names[0]]]
+        self._numbers, self._categories, self._codes = (part[0] for part in self.rows[:3])
 
-    def cells_of(self, x: Any) -> list[Any]:
+    def cells_of(self, x: Any) -> Sequence[Any]:
         """A row's cells in column order. A name that a mapping lacks is a missing value."""
         names = self.encoding.names
         if type(x) is dict and len(x) == len(names):
             try:
-                return [x[name] for name in names]
+                return self._pick(x)
             except KeyError:
                 pass
         if (cells := named_cells(x)) is not None:
@@ -90,26 +102,25 @@ class OneRow:
                 "of its first row. Give each column there, as None if it has no value yet."
             )
 
-    def table_of(self, cells: list[Any], named: bool) -> Any:
+    def table_of(self, cells: Sequence[Any], named: bool) -> Any:
         row = _object_row(cells)
         return pd.DataFrame(row, columns=self.encoding.names, dtype=object) if named else row
 
-    def wakes_a_column(self, cells: list[Any]) -> bool:
+    def wakes_a_column(self, cells: Sequence[Any]) -> bool:
         return bool(self._blank) and any(pd.isna(cells[index]) is not True for index in self._blank)
 
-    def fill(self, cells: list[Any]) -> None:
-        numbers, categories, codes, _, _ = self.rows
+    def fill(self, cells: Sequence[Any]) -> None:
         ordered = [cells[index] for index in self._ordered] if self._nominal else cells
         try:
-            numbers[0] = ordered if self._is_plain else self._converted(ordered)
+            self._numbers[:] = ordered if self._is_plain else self._converted(ordered)
         except (TypeError, ValueError):
-            numbers[0] = self._converted(ordered)
-        self.encoding.bin(numbers, codes)
+            self._numbers[:] = self._converted(ordered)
+        self.encoding.bin(self.rows.numbers, self.rows.codes)
         for place, (index, attribute) in enumerate(self._nominal):
-            categories[0, place] = as_category(cells[index], attribute.name)
-            codes[0, index] = attribute.code_of(cells[index])
+            category = self._categories[place] = as_category(cells[index], attribute.name)
+            self._codes[index] = attribute.code_of(category)
 
-    def _converted(self, cells: list[Any]) -> list[float]:
+    def _converted(self, cells: Sequence[Any]) -> list[float]:
         attributes = (self.encoding.attributes[index] for index in self._ordered)
         return [
             cell
@@ -119,5 +130,5 @@ class OneRow:
         ]
 
 
-def _object_row(cells: list[Any]) -> np.ndarray:
+def _object_row(cells: Sequence[Any]) -> np.ndarray:
     return np.fromiter(cells, object, len(cells)).reshape(1, -1)

@@ -84,7 +84,7 @@ class OnlineEstimator(EvolvingEstimator):
         one, target = self.one_row_, self._known_target(y)
         cells = one.cells_of(x)
         is_usual = "recent_" in self.__dict__ and target is not None
-        is_usual = is_usual and isinstance(sample_weight, float | int)
+        is_usual = is_usual and isinstance(sample_weight, (float, int))
         if not (is_usual and 0 < sample_weight <= MAX_WEIGHT) or one.wakes_a_column(cells):
             self._stream(
                 one.table_of(cells, hasattr(self, "feature_names_in_")), [y], sample_weight

@@ -88,12 +88,14 @@ def update_least_squares(
     uncertainty = total(products)
     if not uncertainty >= 0:
         return False
-    share = spread(1 / (1 + uncertainty))
+    # With half of the divisor in each factor, V stays exactly symmetric.
+    root = 1 / np.sqrt(1 + uncertainty)
+    for lane in range(0, width, N_LANES):
+        store(gain, lane, load(gain, lane) * spread(root))
     for lane in range(0, width, N_LANES):
         gains = load(gain, lane)
-        store(model, start + lane, load(model, start + lane) + gains * share * spread(miss))
+        store(model, start + lane, load(model, start + lane) + gains * spread(root * miss))
         for row in range(n_inputs):
             place = matrix + row * width + lane
-            # Multiplying the two gains first keeps V exactly symmetric.
-            store(model, place, load(model, place) - spread(gain[row]) * gains * share)
+            store(model, place, load(model, place) - spread(gain[row]) * gains)
     return True

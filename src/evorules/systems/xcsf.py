@@ -108,8 +108,11 @@ def learn(
             rule, memory = population.rules[slot], population.memory[slot]
             rule.experience += 1
             _update_model(memory, start, rule.experience, miss, fitting, shared, scratch)
-            excess = fitting.penalty * _mean_wait(population, slot, start - 1)
-            update_error(population, slot, abs(miss) + excess * (abs(miss) + least_noise), xcs)
+            miss = abs(miss)
+            if fitting.penalty > 0:
+                excess = fitting.penalty * _mean_wait(population, slot, start - 1)
+                miss += excess * (miss + least_noise)
+            update_error(population, slot, miss, xcs)
         update_fitness(population, niche, xcs, work.numbers)
         evolve(population, niche, row, xcs, work.numbers)
 
@@ -199,8 +202,6 @@ def _update_model(
         rate = max(fitting.learning_rate, (n_inputs == 1) / experience)
         add_multiple(model, start, rate * miss / dot(inputs, 0, inputs), inputs)
         return
-    if fitting.drift > 0:
-        loosen(model, start, n_inputs, len(inputs), scratch.drifts, fitting.rls_scale)
     # Offspring inherit their parents' weights, but not how sure those were.
     is_sound = experience > 1
     for _ in range(2):
@@ -209,6 +210,8 @@ def _update_model(
         is_sound = update_least_squares(model, start, n_inputs, inputs, miss, scratch.gain)
         if is_sound:
             break
+    if fitting.drift > 0:
+        loosen(model, start, n_inputs, len(inputs), scratch.drifts, fitting.rls_scale)
 
 
 @inlined
