@@ -7,7 +7,7 @@ Here both are done once, and each row only fills in a few small arrays.
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from operator import itemgetter
+from operator import is_, itemgetter
 from threading import Lock
 from types import SimpleNamespace
 from typing import Any
@@ -73,6 +73,7 @@ class OneRow:
         self._blank = [index for index, attribute in self._nominal if is_blank(attribute)]
         self._is_plain = all(attribute.kind != "date" for attribute in attributes)
         self._has_warned = False
+        self._cells: Sequence[Any] = ()
         names = encoding.names
         self._pick: Any = itemgetter(*names) if len(names) > 1 else lambda x: [x[names[0]]]
         self._numbers, self._categories, self._codes = (part[0] for part in self.rows[:3])
@@ -110,6 +111,10 @@ class OneRow:
         return bool(self._blank) and any(pd.isna(cells[index]) is not True for index in self._blank)
 
     def fill(self, cells: Sequence[Any]) -> None:
+        # A row is usually learned just after it is predicted.
+        if self._cells and all(map(is_, cells, self._cells)):
+            return
+        self._cells = ()
         ordered = [cells[index] for index in self._ordered] if self._nominal else cells
         try:
             self._numbers[:] = ordered if self._is_plain else self._converted(ordered)
@@ -119,6 +124,7 @@ class OneRow:
         for place, (index, attribute) in enumerate(self._nominal):
             category = self._categories[place] = as_category(cells[index], attribute.name)
             self._codes[index] = attribute.code_of(category)
+        self._cells = cells
 
     def _converted(self, cells: Sequence[Any]) -> list[float]:
         attributes = (self.encoding.attributes[index] for index in self._ordered)

@@ -53,6 +53,10 @@ class OnlineEstimator(EvolvingEstimator):
         """One target as kernels take it, or None unless it is plainly valid and nothing new."""
         raise NotImplementedError
 
+    def _any_target(self) -> Any:
+        """A valid target that is nothing new, to stand in for missing ones."""
+        return 0.0
+
     def _rows_with_new_targets(self, y: np.ndarray) -> list[int]:
         return []
 
@@ -68,13 +72,18 @@ class OnlineEstimator(EvolvingEstimator):
         self._stream(X, y, sample_weight)
         return self
 
-    def predict_then_learn(self, X: Any, y: Any, sample_weight: Any = None) -> np.ndarray:
+    def predict_then_learn(self, X: Any, y: Any) -> np.ndarray:
         """`partial_fit`, returning what was predicted for each row just before it was learned.
 
-        The model must have learned something already, if only one row.
+        A row whose target is missing is only predicted. The model must have learned a row already.
         """
         self._check_fitted()
-        return self._stream(X, y, sample_weight, predicts=True)
+        targets = pd.Series(y) if np.ndim(y) == 1 else None
+        if targets is None or not targets.hasnans:
+            return self._stream(X, y, None, predicts=True)
+        has_target = targets.notna()
+        filled = targets.astype(object).where(has_target, self._any_target()).infer_objects()
+        return self._stream(X, filled, has_target, predicts=True)
 
     def learn_one(self, x: Any, y: Any, sample_weight: float = 1.0) -> None:
         """`partial_fit` for one row: a dict by column name, or a sequence."""
@@ -98,7 +107,7 @@ class OnlineEstimator(EvolvingEstimator):
                 lessons = self._lessons(rows, np.zeros(1, np.int64), one.votes[:0])
                 one.learn = prepared(self.stream_teacher_, lessons)
             is_plain = sample_weight == 1 and self.__dict__.get("class_weight") is None
-            for _ in range(1 if is_plain else self._repeats(rows)[0]):
+            for _ in range(1 if is_plain else self._repeats(rows, recent.n_seen + 1)[0]):
                 one.learn()
             recent.add_one(rows)
         self.__dict__.pop("rules_", None)
@@ -144,9 +153,7 @@ class OnlineEstimator(EvolvingEstimator):
                 f"In a stream a weight is a number of steps, and {weights.max():g} is more than "
                 f"the limit of {MAX_WEIGHT}. Scale sample_weight so that a usual row has 1."
             )
-        if not weights.all():
-            if predicts:
-                raise InputError("predict_then_learn needs weights above zero. Use predict.")
+        if not (predicts or weights.all()):
             kept = np.flatnonzero(weights)
             table, values, weights = take_rows(table, kept), values[kept], weights[kept]
             if not len(kept):
@@ -217,40 +224,48 @@ class OnlineEstimator(EvolvingEstimator):
             self._adapt(self.recent_.last(0), is_regrown=True)
 
     def _learn_rows(self, rows: Rows, predicts: bool) -> list[np.ndarray]:
+        """Rows without weight are predicted, and leave no trace."""
         predictions, recent, start = [], self.recent_, 0
-        while start < len(rows.codes):
-            n_rows = min(recent.next_review - recent.n_seen, steps_per_slice(self.population_))
-            piece = rows.take(slice(start, start + n_rows))
+        counted = recent.n_seen + np.cumsum(rows.weights > 0)
+        while start < len(counted):
+            stop = int(counted.searchsorted(recent.next_review)) + 1
+            piece = rows.take(slice(start, min(stop, start + steps_per_slice(self.population_))))
             fill_codes(piece, self.encoding_)
+            stop = start + len(piece.codes)
+            repeats = self._repeats(piece, counted[start:stop])
             if predicts:
-                predictions.append(self._predictions(self._tested_steps(piece)))
+                predictions.append(self._predictions(self._tested_steps(piece, repeats)))
             else:
-                order = np.repeat(np.arange(len(piece.codes)), self._repeats(piece))
+                order = np.repeat(np.arange(len(repeats)), repeats)
                 deal = partial(_next_of, order, self.population_.census, self.n_steps_)
                 self._train(self.stream_teacher_, piece, deal, len(order))
-            recent.add(piece)
+            recent.add(piece if piece.weights.all() else piece.take(piece.weights > 0))
             self.__dict__.pop("rules_", None)
             if recent.n_seen == recent.next_review:
                 self._review()
-            start += len(piece.codes)
+            start = stop
         return predictions
 
-    def _tested_steps(self, rows: Rows) -> np.ndarray:
+    def _tested_steps(self, rows: Rows, repeats: np.ndarray) -> np.ndarray:
         """Learn from rows, and return the votes on each before that."""
-        votes, repeats = new_votes(self.population_, len(rows.codes)), self._repeats(rows)
-        if (repeats == 1).all():
-            self.stream_teacher_(self._lessons(rows, np.arange(len(votes)), votes))
-            return votes
-        for row, count in enumerate(repeats.tolist()):
-            self._voter(rows.take(slice(row, row + 1)), votes[row : row + 1])()
-            self.stream_teacher_(self._lessons(rows, np.full(count, row), votes[:0]))
+        votes = new_votes(self.population_, len(repeats))
+        # A run of rows that all take one step, or none, needs only one call.
+        starts = np.flatnonzero((np.diff(repeats, prepend=-1) != 0) | (repeats > 1)).tolist()
+        for start, stop in pairwise([*starts, len(repeats)]):
+            order, run = np.arange(start, stop).repeat(repeats[start]), slice(start, stop)
+            if repeats[start] == 1:
+                self.stream_teacher_(self._lessons(rows, order, votes[run]))
+                continue
+            self._voter(rows.take(run), votes[run])()
+            if len(order):
+                self.stream_teacher_(self._lessons(rows, order, votes[:0]))
         return votes
 
-    def _repeats(self, rows: Rows) -> np.ndarray:
-        """Steps for each row. Fractions round up or down, evenly, by the row's number."""
-        numbers = np.arange(self.recent_.n_seen, self.recent_.n_seen + len(rows.codes))
+    def _repeats(self, rows: Rows, numbers: np.ndarray | int) -> np.ndarray:
+        """Steps for each row. Fractions round up or down, evenly, by its number in the stream."""
         weights = np.minimum(self._step_weights(rows), MAX_WEIGHT)
-        return (weights + numbers * _GOLDEN_SECTION % 1 * (1 - 1e-9)).astype(np.int64)
+        turns = numbers * _GOLDEN_SECTION
+        return (weights + (turns - np.floor(turns)) * (1 - 1e-9)).astype(np.int64)
 
     def _review(self) -> None:
         recent = self.recent_

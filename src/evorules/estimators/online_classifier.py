@@ -72,6 +72,9 @@ class OnlineClassifier(OnlineEstimator, TabularClassifier):
         place = scores.index(best) if is_clear else self._probabilities(votes).argmax()
         return list(self.class_places_)[place]
 
+    def _any_target(self) -> Any:
+        return next(iter(self.class_places_))
+
     def _known_target(self, y: Any) -> int | None:
         try:
             return self.class_places_.get(y)
