@@ -28,6 +28,7 @@ STREAM_SETTINGS: dict[str, dict[str, Any]] = {
     "ucs": {
         "population_size": 400,
         "fitness_sharing": True,
+        "vote": "fitness",
         "forgetting": 0.1,
         "theta_ga": 10,
         "spread": 0.5,
