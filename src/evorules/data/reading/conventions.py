@@ -14,6 +14,9 @@ from evorules.data.reading.numbers import HEAD, matches
 from evorules.data.reading.options import FileOptions
 from evorules.errors import InputError
 
+# Called only for a column in doubt, as going through the others takes time.
+EveryColumn = Callable[[], Iterable[Column]]
+
 
 class Conventions:
     """Settles what 1,234 and 01/02/2024 mean in a file.
@@ -45,9 +48,7 @@ class Conventions:
             "units": self.units,
         }
 
-    def numbers(
-        self, column: Column, others: Callable[[], Iterable[Column]]
-    ) -> tuple[np.ndarray, np.ndarray | None]:
+    def numbers(self, column: Column, others: EveryColumn) -> tuple[np.ndarray, np.ndarray | None]:
         """Each row's number or NaN, and by text which cells are unreadable, if any are."""
         unreadable = None
         if column.holds_text:
@@ -66,14 +67,12 @@ class Conventions:
             numbers = np.where(marked, np.nan, numbers)
         return numbers, unreadable
 
-    def dates(
-        self, column: Column, others: Callable[[], Iterable[Column]]
-    ) -> tuple[np.ndarray, np.ndarray | None]:
+    def dates(self, column: Column, others: EveryColumn) -> tuple[np.ndarray, np.ndarray | None]:
         """Each row's date or NaT, and by text which cells are unreadable, if any are."""
         by_text = column.dates.values(self._options.date_order or self._order(column, others))
         return by_text[column.codes], _if_any(column.present & np.isnat(by_text))
 
-    def _mark(self, column: Column, others: Callable[[], Iterable[Column]]) -> str:
+    def _mark(self, column: Column, others: EveryColumn) -> str:
         numerals = column.numerals
         if numerals.mark:
             return self._marks.setdefault(column.name, numerals.mark)
@@ -102,7 +101,7 @@ class Conventions:
             )
         return self._marks.setdefault(column.name, mark or ".")
 
-    def _order(self, column: Column, others: Callable[[], Iterable[Column]]) -> str:
+    def _order(self, column: Column, others: EveryColumn) -> str:
         dates = column.dates
         if dates.order:
             return self._orders.setdefault(column.name, dates.order)

@@ -41,7 +41,10 @@ def kind_of(column: Column) -> Kind:
         )
         return "category"
     first = column.text.filter(readable)[:20].to_pylist()
-    if not any("." in cell or "," in cell for cell in first) and (codes := matches(column.text, _CODE)).any():
+    if (
+        not any("." in cell or "," in cell for cell in first)
+        and (codes := matches(column.text, _CODE)).any()
+    ):
         notice(
             f"Column {name} is read as categories, because {column.cite(codes)} looks like a "
             "code. For numbers, use --numeric."

@@ -19,7 +19,7 @@ _SERIAL_NAME = re.compile(r"(?i:(^|[\W_])(no|nr|number|code|key|serial)\.?$|^#$)
 _TIME_NAME = re.compile(r"^t$|time|step|period|second|minute|hour|day|week|month|year", re.I)
 
 
-def why_not_an_attribute(values: pd.Series, position: int) -> str | None:
+def why_not_an_attribute(values: pd.Series, *, is_first: bool = False) -> str | None:
     """The reason to leave out an identifier or free text, and None for any other column."""
     name = str(values.name)
     if isinstance(values.dtype, pd.CategoricalDtype):
@@ -33,7 +33,7 @@ def why_not_an_attribute(values: pd.Series, position: int) -> str | None:
             return "free text" if is_prose else "an identifier"
         return "an identifier" if _is_named_id(name, len(counts), n_present) else None
 
-    may_be_one = position == 0 or _ID_NAME.search(name) or _SERIAL_NAME.search(name)
+    may_be_one = is_first or _ID_NAME.search(name) or _SERIAL_NAME.search(name)
     if not may_be_one or values.dtype.kind not in "iuf":
         return None
     numbers = values.dropna().to_numpy()
@@ -45,7 +45,7 @@ def why_not_an_attribute(values: pd.Series, position: int) -> str | None:
     if len(numbers) < FEWEST_ROWS or n_distinct < 0.9 * len(numbers):
         return None
     counts_up = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
-    counts_rows = counts_up and not _TIME_NAME.search(name)
+    counts_rows = is_first and counts_up and not _TIME_NAME.search(name)
     is_long_code = name == default_name(0) and np.median(numbers) >= 100_000
     return "an identifier" if counts_rows or is_long_code or _SERIAL_NAME.search(name) else None
 

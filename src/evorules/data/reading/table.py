@@ -140,7 +140,7 @@ def labelled_rows(table: Table) -> tuple[pd.DataFrame, pd.Series]:
 def _point_out_doubts(table: Table, X: pd.DataFrame, y: pd.Series) -> None:
     name = quoted(y.name)
     if table.target.kind == "category":
-        if reason := why_not_an_attribute(y, -1):
+        if reason := why_not_an_attribute(y):
             notice(f"The target {name} looks like {reason}. --target chooses another.")
             return
         for label in {"NA", "N/A", "NaN", "nan", "NULL", "null"}.intersection(y.cat.categories):

@@ -11,7 +11,7 @@ import pandas as pd
 from evorules.data.attributes import Kind
 from evorules.data.reading.cells import Chunk, RawTable
 from evorules.data.reading.columns import BOOLEANS, Column
-from evorules.data.reading.conventions import Conventions, whole_if_possible
+from evorules.data.reading.conventions import Conventions, EveryColumn, whole_if_possible
 from evorules.data.reading.kinds import kind_of
 from evorules.data.reading.names import NameIndex, counted, default_name, notice, quoted
 from evorules.data.reading.numbers import NO_NUMBER, TIME_OF_DAY
@@ -75,62 +75,61 @@ def without_totals(chunk: Chunk) -> Chunk:
 def understand(raw: RawTable, chunk: Chunk, options: TableOptions) -> Table:
     """Read each column as what it holds, or as the options say."""
     index = NameIndex(raw.names)
-    forced: dict[int, Kind] = dict.fromkeys(index.find_all(options.nominal, "nominal"), "category")
-    for position in index.find_all(options.numeric, "numeric"):
-        if forced.setdefault(position, "number") != "number":
-            raise InputError(f"{quoted(raw.names[position])} cannot be --nominal and --numeric.")
+    forced = _forced_kinds(index, options)
     ignored = set(index.find_all(options.ignore, "ignore"))
     conventions = Conventions(raw, options, {})
 
-    def cells_at(position: int) -> Column:
-        return Column(
-            raw.names[position],
-            chunk.columns[position],
-            chunk.lines,
-            declared=raw.kinds.get(position),
-            missing=conventions.missing,
-        )
-
-    def others() -> Iterator[Column]:
-        return (cells_at(position) for position in range(len(raw.names)))
+    def every_column() -> Iterator[Column]:
+        for position, (name, cells) in enumerate(zip(raw.names, chunk.columns, strict=True)):
+            declared = raw.kinds.get(position)
+            yield Column(name, cells, chunk.lines, declared=declared, missing=conventions.missing)
 
     columns = {}
-    for position, column in enumerate(others()):
+    for position, column in enumerate(every_column()):
         if column.name == default_name(position) and raw.has_header and _is_blank(column):
             continue
-        if position in ignored:
-            text = pd.Series(column.categories(), name=column.name)
-            columns[position] = ReadColumn(text, "category", "ignored")
-        else:
-            kind = forced.get(position) or kind_of(column)
-            values = _values(column, kind, conventions, others)
-            columns[position] = ReadColumn(pd.Series(values, name=column.name, copy=False), kind)
+        kind = "category" if position in ignored else forced.get(position) or kind_of(column)
+        values = _values(column, kind, conventions, every_column)
+        series = pd.Series(values, name=column.name, copy=False)
+        columns[position] = ReadColumn(series, kind, "ignored" if position in ignored else None)
 
     target = _choose_target(columns, raw, index, options.target)
     for position in raw.unused.difference(forced, ignored):
         if columns[position] is not target:
             columns[position].left_out = "not among the file's @inputs"
     table = Table(list(columns.values()), target, raw.format, conventions.to_remember())
-    # A lone attribute that counts 1, 2, 3 is all there is to learn from, and so no row number.
-    is_lone = len(table.attributes) == 1
-    for position, read in columns.items():
-        if read is target or read.left_out or forced.get(position):
-            continue
-        if reason := why_not_an_attribute(read.values, -1 if is_lone else position):
-            read.left_out = reason
-            option = "--nominal" if read.kind == "category" else "--numeric"
-            notice(f"Left out {quoted(read.name)}, which looks like {reason}. {option} keeps it.")
-    for read in table.attributes:
-        if read.kind == "category":
-            read.values = _as_booleans(read.values)
+    _leave_out_identifiers(table, {p: column for p, column in columns.items() if p not in forced})
     if not table.attributes:
         raise InputError(
             f"There is no column to learn from beside the target {quoted(target.name)}."
             + (" If the file has several, give its --delimiter." if len(columns) == 1 else "")
         )
+    for attribute in table.attributes:
+        if attribute.kind == "category":
+            attribute.values = _as_booleans(attribute.values)
     if not raw.has_header:
         table.reading["headerless_width"] = len(raw.names)
     return table
+
+
+def _forced_kinds(index: NameIndex, options: TableOptions) -> dict[int, Kind]:
+    forced: dict[int, Kind] = dict.fromkeys(index.find_all(options.nominal, "nominal"), "category")
+    for position in index.find_all(options.numeric, "numeric"):
+        if forced.setdefault(position, "number") != "number":
+            raise InputError(f"{quoted(index.names[position])} cannot be --nominal and --numeric.")
+    return forced
+
+
+def _leave_out_identifiers(table: Table, suspects: dict[int, ReadColumn]) -> None:
+    # A lone attribute that counts 1, 2, 3 is all there is to learn from, and so no row number.
+    is_lone = len(table.attributes) == 1
+    for position, column in suspects.items():
+        if column is table.target or column.left_out:
+            continue
+        if reason := why_not_an_attribute(column.values, is_first=position == 0 and not is_lone):
+            column.left_out = reason
+            option = "--nominal" if column.kind == "category" else "--numeric"
+            notice(f"Left out {quoted(column.name)}, which looks like {reason}. {option} keeps it.")
 
 
 def describe_unreadable(column: Column, unreadable: np.ndarray, kind: Kind) -> str:
@@ -146,7 +145,7 @@ def _is_blank(column: Column) -> bool:
     return bool(column.text.null_count == len(column.text))
 
 
-def _values(column: Column, kind: Kind, conventions: Conventions, others: Any) -> Any:
+def _values(column: Column, kind: Kind, conventions: Conventions, others: EveryColumn) -> Any:
     if kind == "category":
         return column.categories()
     convert = conventions.numbers if kind == "number" else conventions.dates
