@@ -211,7 +211,7 @@ def test_a_live_pipe_gives_each_row_as_it_comes(caplog):
         def send(content):
             pipe.write(content)
             X, y = next(chunks)
-            return X.index.tolist(), X.to_numpy().tolist(), y.fillna("none").tolist()
+            return X.index.tolist(), X.to_numpy().tolist(), y.astype(object).fillna("none").tolist()
 
         assert send(b"x,kind,y\n1.5,a,up\n") == ([2], [[1.5, "a"]], ["up"])
         assert send(b"2,07,down\n3,") == ([3], [[2, "07"]], ["down"])
