@@ -13,6 +13,7 @@ from evorules.data.encoding import Encoding, fit_attribute
 from evorules.data.growth import DEFAULT_MAX_BINS, grown, is_blank, with_attributes
 from evorules.data.recent import RecentRows, Rows, fill_codes, rows_of
 from evorules.engine.regrowth import edge_users, regrown
+from evorules.engine.specifying import use_new_codes
 from evorules.engine.votes import new_votes
 from evorules.errors import InputError
 from evorules.estimators.base import TrainingSet
@@ -33,6 +34,8 @@ class OnlineEstimator(EvolvingEstimator):
     _TARGET_TYPE: ClassVar[Any] = np.float64
     _TRANSIENT = (*EvolvingEstimator._TRANSIENT, "one_row_", "stream_teacher_")
     recent_: RecentRows
+    spread: float
+    max_conditions: int | None
 
     def _voter(self, rows: Rows, votes: np.ndarray) -> Any:
         """A kernel, bound to all that it needs to fill in the `votes` on `rows`."""
@@ -78,7 +81,7 @@ class OnlineEstimator(EvolvingEstimator):
         A row whose target is missing is only predicted. The model must have learned a row already.
         """
         self._check_fitted()
-        targets = pd.Series(y) if np.ndim(y) == 1 else None
+        targets = pd.Series(y, dtype=getattr(y, "dtype", object)) if np.ndim(y) == 1 else None
         if targets is None or not targets.hasnans:
             return self._stream(X, y, None, predicts=True)
         has_target = targets.notna()
@@ -167,6 +170,8 @@ class OnlineEstimator(EvolvingEstimator):
 
         # Whatever is new takes effect at its own row, and so never depends on the batch.
         news = {*self._rows_with_new_targets(values), *self._waking_rows(table).values()}
+        if news:
+            self.encoding_.numbers(table)  # Refuses bad cells before anything changes.
         predictions = []
         for start, stop in pairwise(sorted({0, *news, len(table)})):
             part = take_rows(table, slice(start, stop)) if stop - start < len(table) else table
@@ -277,9 +282,17 @@ class OnlineEstimator(EvolvingEstimator):
             whole("max_bins", limit, 2, MAX_BINS),
             partial(edge_users, self.population_),
         )
-        if is_regrown := encoding is not self.encoding_:
+        old = self.encoding_
+        if is_regrown := encoding is not old:
             self._regrow(encoding)
-        if self._adapt(recent.last(recent.wait), is_regrown):
+        rows = recent.last(recent.wait)
+        if is_regrown:
+            actions = rows.targets if self._n_actions > 1 else np.zeros(len(rows.codes), np.int64)
+            most = int(self.max_conditions or self.n_features_in_)
+            use_new_codes(
+                self.population_, old, encoding, rows.codes, actions, float(self.spread), most
+            )
+        if self._adapt(rows, is_regrown):
             self._drop_transients()
         recent.plan_review(is_regrown)
 

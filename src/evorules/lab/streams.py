@@ -26,11 +26,12 @@ DEFAULT_MODELS = {"classification": "ucs", "regression": "xcsf"}
 # Shared fitness follows a moving boundary within a few rows; see docs/streams.md for the figures.
 STREAM_SETTINGS: dict[str, dict[str, Any]] = {
     "ucs": {
-        "population_size": 400,
+        "population_size": 500,
         "fitness_sharing": True,
         "vote": "fitness",
         "forgetting": 0.1,
-        "theta_ga": 10,
+        "theta_ga": 7,
+        "mutation_rate": 0.15,
         "spread": 0.5,
     },
 }
@@ -140,7 +141,7 @@ class StreamRun:
             self.model = model.partial_fit(X.iloc[start - 1 : start], first)
         reports = []
         if start < len(y):
-            targets = pd.Series(actual[start:], dtype=actual.dtype).infer_objects()
+            targets = pd.Series(actual[start:], dtype=actual.dtype)
             predicted[start:] = self.model.predict_then_learn(X.iloc[start:], targets)
             if len(scored := start + np.flatnonzero(is_labelled[start:])):
                 reports = self.scores.add(predicted[scored], actual[scored], report_every)
