@@ -1,0 +1,139 @@
+"""An agent's score in words, and pictures of how it learned and of what it does in a maze."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from evorules.agents.environments import reward_threshold
+from evorules.agents.mazes import maze_in
+from evorules.agents.results import Evaluation
+from evorules.data.attributes import FIRST_VALUE
+from evorules.data.mazes import COMPASS
+from evorules.errors import InputError
+from evorules.report.figures import colour, new_figure, save_figure
+from evorules.store.output import replacing
+
+_POINTS = 100
+_FORMATS = (".png", ".svg", ".pdf")
+# In the order of `THINGS`.
+_CELL_COLOURS = ListedColormap(["white", "#555555", "#a6dba0", "#888888", "#cdeac8"])
+
+
+def score_text(agent: Any, env: Any, score: Evaluation) -> str:
+    n_rules, maze = agent.population_.census.n_rules, maze_in(env)
+    lines = [f"Learned {n_rules:,} rules in {len(agent.history_):,} episodes.", f"{score}."]
+    if maze is not None and maze.optimum is not None:
+        excess = score.mean_steps / maze.optimum - 1
+        verdict = f"{excess:.1%} more" if excess > 1e-9 else "no more"
+        lines.append(f"The optimum is {maze.optimum:.4g} steps; the agent takes {verdict}.")
+    elif (threshold := reward_threshold(env)) is not None:
+        verdict = "reached" if score.mean_reward >= threshold else "not reached"
+        lines.append(f"The environment's threshold of {threshold:g} is {verdict}.")
+    return "\n".join(lines)
+
+
+def warn_of_aliasing(agent: Any, env: Any) -> None:
+    maze = maze_in(env)
+    if maze is not None and maze.needs_memory and not agent.interface_.n_bits:
+        logging.getLogger("evorules").warning(
+            "Some cells of this maze look alike but need different moves. "
+            "Give XCS memory with --set memory_bits=1, or 2 if four cells look alike."
+        )
+
+
+def check_plot_path(path: Path | None) -> None:
+    if path is not None and path.suffix.lower() not in _FORMATS:
+        raise InputError(f"A plot's name must end in one of {', '.join(_FORMATS)}, unlike {path}.")
+
+
+def save_plot(agent: Any, env: Any, path: Path) -> None:
+    """The learning curve, and beside it for a maze the policy."""
+    is_maze = maze_in(env) is not None
+    figure, panels = new_figure(1, 1 + is_maze, size=(12, 4.8) if is_maze else (7, 4))
+    _draw_curve(panels[0], agent, env)
+    if is_maze:
+        _draw_policy(panels[1], agent, env)
+    with replacing(path, binary=True) as file:
+        save_figure(figure, file, format=path.suffix[1:].lower())
+
+
+def plot_learning_curve(agent: Any, env: Any) -> Figure:
+    """Steps to food against the optimum in a maze; else reward against the solved threshold."""
+    figure, (axes,) = new_figure()
+    _draw_curve(axes, agent, env)
+    return figure
+
+
+def plot_maze_policy(agent: Any, env: Any) -> Figure:
+    """An arrow for each greedy move, coloured by the memory with which the agent makes it."""
+    figure, (axes,) = new_figure(size=(7, 6))
+    _draw_policy(axes, agent, env)
+    return figure
+
+
+def _draw_curve(axes: Axes, agent: Any, env: Any) -> None:
+    curve, maze = agent.learning_curve_, maze_in(env)
+    measure = "reward" if maze is None else "steps"
+    width = max(len(curve) // _POINTS, 1)
+    for is_greedy, episodes in curve.groupby("greedy"):
+        means = episodes.groupby((episodes.episode - 1) // width)[["episode", measure]].mean()
+        label, shade = ("greedy", colour(0)) if is_greedy else ("exploring", "#bbbbbb")
+        axes.plot(means.episode, means[measure], color=shade, label=label)
+    threshold = reward_threshold(env)
+    name, level = ("threshold", threshold) if maze is None else ("optimum", maze.optimum)
+    if level is not None:
+        axes.axhline(level, color=colour(1), linestyle="--", label=f"{name} {level:.4g}")
+    if maze is not None:
+        axes.set_ylim(bottom=0)
+    axes.set(xlabel="Episode", ylabel="Reward" if maze is None else "Steps to food")
+    axes.set_title(f"Learning, in means over {width:,} episodes" if width > 1 else "Learning")
+    if axes.lines:
+        axes.legend(frameon=False)
+
+
+def _draw_policy(axes: Axes, agent: Any, env: Any) -> None:
+    maze = maze_in(env)
+    if maze is None:
+        raise InputError(f"Only a policy for an evorules maze can be drawn, not one for {env}.")
+    axes.pcolormesh(
+        maze.grid, cmap=_CELL_COLOURS, vmin=0, vmax=4, edgecolors="#dddddd", linewidth=0.3
+    )
+    axes.set(aspect="equal", title="Greedy moves")
+    axes.invert_yaxis()
+    axes.set_axis_off()
+    for cell in np.flatnonzero(maze.is_goal).tolist():
+        row, column = maze.place_of(cell)
+        axes.text(column + 0.5, row + 0.5, "F", ha="center", va="center_baseline")
+    arrows = _greedy_moves(agent, env)
+    memories = sorted({memory for _, memory, _ in arrows})
+    for cell, memory, move in arrows:
+        (row, column), way = maze.place_of(cell), np.array(list(COMPASS.values())[move][::-1])
+        way, rank = 0.56 * way / np.hypot(*way), memories.index(memory)
+        # Arrows for different memories lie side by side.
+        aside = (rank - (len(memories) - 1) / 2) / len(memories) * np.array([-way[1], way[0]])
+        aside *= 1 if move < len(COMPASS) // 2 else -1
+        x, y = np.array([column, row]) + 0.5 - way / 2 + aside
+        style = {"width": 0.04, "head_width": 0.18, "head_length": 0.2, "linewidth": 0}
+        axes.arrow(x, y, *way, length_includes_head=True, color=colour(rank), **style)
+    if memories != [""]:
+        keys = [Line2D([], [], color=colour(rank), linewidth=3) for rank in range(len(memories))]
+        place: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+        axes.legend(keys, memories, title="Memory", frameon=False, **place)
+
+
+def _greedy_moves(agent: Any, env: Any) -> list[tuple[int, str, int]]:
+    """Each cell, memory and move that occur on the way from some start."""
+    maze, n_sensors, found = env.unwrapped.maze, len(agent.interface_.sensors), set()
+    for seed, cell in enumerate(maze.starts.tolist()):
+        rows, actions = agent.greedy_steps(env, 1, seed=seed)
+        for row, action in zip(rows, actions.tolist(), strict=True):
+            move = action % len(COMPASS)
+            found.add((cell, "".join(map(str, row[n_sensors:] - FIRST_VALUE)), move))
+            cell = int(maze.moves[cell, move])
+    return sorted(found)
