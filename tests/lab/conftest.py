@@ -8,13 +8,16 @@ from pathlib import Path
 import pytest
 from distributed import Client
 
+# Workers import `lab_subjects` by that name, as some libraries install a package called `tests`.
+sys.path.append(str(Path(__file__).parent))
+
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 
 
 @pytest.fixture(scope="session")
 def child_environment():
     """Lets another process import what this one can."""
-    return os.environ | {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])}
+    return os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
 
 
 @pytest.fixture(scope="session")

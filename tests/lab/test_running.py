@@ -10,20 +10,20 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from lab_subjects import Guesser
 from sklearn.tree import DecisionTreeClassifier
 
 from evorules import InputError
 from evorules.lab import Model, Study, read_study
 from evorules.lab.journal import open_journal
 from evorules.lab.runner import WORKER_DIED
-from tests.lab.subjects import Guesser
 
 STUDY = """
 data = ["builtin:iris", "builtin:mux6"]
 folds = 4
 repeats = 2
 models = [
-    { model = "tests.lab.subjects.Guesser", name = "slow", parameters = { pause = 0.1 } },
+    { model = "lab_subjects.Guesser", name = "slow", parameters = { pause = 0.1 } },
     { model = "xcs", parameters = { n_steps = 500, population_size = 100 } },
     "tree",
 ]
@@ -100,7 +100,7 @@ def test_only_the_fit_that_kills_its_worker_is_blamed(tmp_path, child_environmen
     script = tmp_path / "script.py"
     script.write_text(
         "from evorules.lab import Study, cluster\n"
-        "from tests.lab.subjects import Guesser\n"
+        "from lab_subjects import Guesser\n"
         "cluster.LOCAL_SETTINGS['distributed.scheduler.allowed-failures'] = 0\n"
         "data = {'rows': ([[0], [1], [2], [3]], [0, 1, 0, 1])}\n"
         "Study(data, [Guesser('crash')], folds=3).run('out', workers=1, report=False)\n"

@@ -4,13 +4,13 @@ import numpy as np
 import optuna
 import pandas as pd
 import pytest
+from lab_subjects import Guesser
 
 import evorules
 from evorules import InputError, read_table
 from evorules.estimators.catalog import MODELS
 from evorules.lab import Dataset, Folds, Model, tune
 from evorules.lab.spaces import SPACES
-from tests.lab.subjects import Guesser
 
 pytestmark = pytest.mark.usefixtures("no_plot_files")
 
