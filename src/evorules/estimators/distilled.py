@@ -20,6 +20,7 @@ from evorules.rules.distil.distiller import Distiller
 from evorules.rules.distil.pool import evolve_pool
 from evorules.rules.distil.result import sizes_of
 from evorules.rules.distil.search import Searcher
+from evorules.rules.distil.shards import Shards
 from evorules.rules.distil.tasks import Task
 from evorules.rules.explanation import Contributions
 from evorules.rules.sizes import Sizes
@@ -85,12 +86,13 @@ class DistilledEstimator(InspectableEstimator):
                     max_conditions=max_conditions,
                     rng=rng,
                 )
-            searcher = Searcher(data.codes, self.encoding_, pool, max_conditions, rng, map_tasks)
-            distiller = Distiller(task.loss(), searcher, max_rules)
+            codes, loss_of = task.material(data.codes, self.encoding_, rng)
+            searcher = Searcher(codes, self.encoding_, pool, max_conditions, rng, map_tasks)
+            distiller = Distiller(Shards(loss_of, len(codes), map_tasks), searcher, max_rules)
             for done, _ in enumerate(distiller.searches(), 1):
                 if callback and callback(self, done, max(done, distiller.n_searches)):
                     break
-        return self._adopt(sizes_of(distiller.shrinking(), task, self.encoding_))
+            return self._adopt(sizes_of(distiller, task, self.encoding_))
 
     def _adopt(self, path: Sizes) -> Self:
         self.rules_ = path.rules(self.encoding_, self._outputs, is_regressor(self))

@@ -9,7 +9,8 @@ import pandas as pd
 from evorules.data.columns import Table
 from evorules.engine.conditions import fields_of, unpack
 from evorules.engine.matching import index_of
-from evorules.engine.population import TINY, Population, add_copies, live_slots
+from evorules.engine.population import TINY, Population, live_slots
+from evorules.engine.regrowth import with_only
 from evorules.engine.snapshot import live_conditions
 from evorules.errors import InputError
 from evorules.estimators.catalog import with_parameters
@@ -60,11 +61,12 @@ class InspectablePopulation(InspectableEstimator, TabularClassifier):
         tests, (classes, votes) = sql.tests_of(self.rules_), self._votes()
         unspoken, prior, scores = self._unspoken_scores(), self.class_prior_, {}
         for place in np.argsort(-prior, kind="stable"):
-            score = sql.total(tests, (votes * (classes == place)).tolist())
-            if unspoken is not None:
+            own_votes = (votes * (classes == place)).tolist()
+            if unspoken is None:
+                score = sql.total(tests, own_votes)
+            else:
                 fitness = np.maximum(self.rules_.statistics["fitness"], TINY) * (classes == place)
-                weight = sql.total(tests, fitness.tolist())
-                score = f"COALESCE(({score}) / NULLIF({weight}, 0), {unspoken[place]})"
+                score = sql.mean(tests, own_votes, fitness.tolist(), unspoken[place])
             scores[self._outputs[place]] = f"({score}) * {1 + _TIE_BREAK * prior[place]}"
         return sql.highest_wins(self.rules_, table, scores)
 
@@ -101,7 +103,5 @@ class InspectablePopulation(InspectableEstimator, TabularClassifier):
         )
         kept = METHODS[method](candidates, self.encoding_.encode(table), labels.astype(np.int64))
         smaller = deepcopy(self)
-        with np.errstate(over="ignore"):
-            for slot in np.setdiff1d(live_slots(self.population_), slots[kept]).tolist():
-                add_copies(smaller.population_, slot, -int(self.population_.rules[slot].numerosity))
+        with_only(smaller.population_, slots[kept])
         return smaller

@@ -1,4 +1,4 @@
-"""A model as one SQL query. It gives a table's columns, each class's score, and `prediction`."""
+"""A model as one SQL query. It gives a table's own columns, any scores, and `prediction`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -44,11 +44,15 @@ def highest_wins(rules: RuleSet, table: str, scores: dict[Any, str], note: str =
 
 def first_match_wins(rules: RuleSet, table: str) -> str:
     cases = list(zip(tests_of(rules), rules.outcomes, strict=True))
-    return select(_first_case(cases, rules.default), table)
-
-
-def select(prediction: str, table: str) -> str:
+    prediction = _first_case(cases, rules.default)
     return f"SELECT t.*,\n  {prediction} AS prediction\nFROM {identifier(table)} AS t;"
+
+
+def clipped(rules: RuleSet, table: str, amount: str, lowest: float, highest: float) -> str:
+    """The query for an amount that is kept within limits."""
+    (name,) = _score_names(rules, 1)
+    limits = f"WHEN {name} < {lowest} THEN {lowest} WHEN {name} > {highest} THEN {highest}"
+    return _query(table, {name: amount}, f"CASE {limits} ELSE {name} END", [])
 
 
 def tests_of(rules: RuleSet) -> list[str]:
@@ -67,6 +71,11 @@ def total(tests: Sequence[str], amounts: Sequence[Any], start: Any = 0) -> str:
         if amount
     ]
     return _chain([str(start), *terms], _NEXT_TERM)
+
+
+def mean(tests: Sequence[str], votes: Sequence[Any], weights: Sequence[float], default: Any) -> str:
+    """The total of the votes whose tests hold, over that of their weights."""
+    return f"COALESCE(({total(tests, votes)}) / NULLIF({total(tests, weights)}, 0), {default})"
 
 
 def predicate_sql(predicate: Predicate) -> str:

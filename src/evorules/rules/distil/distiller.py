@@ -1,74 +1,98 @@
 """Grow, revise and prune a set of rules, to lower its misfit plus the price of describing it."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from evorules.rules.distil.ensemble import Ensemble
-from evorules.rules.distil.knobs import K
-from evorules.rules.distil.losses import Loss
 from evorules.rules.distil.search import Found, Searcher
+from evorules.rules.distil.shards import Shards
 
+# The price of a nat of description, in deviance, for a table of typical size and dispersion 1.
+_PRICE, _TYPICAL_ROWS = 0.9, 500
+# Many weak rules of one test each do little harm, unlike many chance combinations of tests.
+_FIRST_TEST_REBATE = 0.7
+# The most deviance that a search explains by luck, for each nat of the rules that it finds.
+_LUCK = 2.0
+# Fewer observations than this could not outweigh the full ridge penalty.
+_FEW_ROWS = 125
 # An output gets no more rules after this many searches in a row found none worth its price.
 _PATIENCE = 2
-_TYPICAL_ROWS = 500
+_THOROUGH_SEARCHES = 3
+_DEEP_CUT = 1.2
 _FINE_TOLERANCE = 0.01
 
 
 class Distiller:
-    def __init__(self, loss: Loss, searcher: Searcher, max_rules: int) -> None:
+    def __init__(self, loss: Shards, searcher: Searcher, max_rules: int) -> None:
         self._searcher, self._max_rules = searcher, max_rules
         self._outputs = np.arange(loss.n_outputs)
-        self._overgrown = int(max_rules * K.over)
-        self.n_searches = self._overgrown + max_rules
+        # The tighter the limit, the more it pays to grow past it and cut back.
+        self._overgrown = max_rules + min(max_rules, 100 // max_rules)
+        self.n_searches = 2 * self._overgrown + max_rules * (
+            self._overgrown >= _DEEP_CUT * max_rules
+        )
         """About how many searches it takes to fill the budget of rules."""
         always = searcher.blank(1)
         self.rules = Ensemble(loss, always, searcher.covers_of(always))
         self.rules.refit(self._outputs, _FINE_TOLERANCE)
         self._first_deviance, self._first_dispersion = loss.deviance(), loss.dispersion()
-        self._price = 0.0
+        self._price, self._thorough_left = 0.0, _THOROUGH_SEARCHES
 
     def searches(self) -> Iterator[None]:
         """Improve `rules`, pausing after each search."""
-        yield from self._grow(self._max_rules)
-        yield from self._revise()
         yield from self._grow(self._overgrown)
+        yield from self._revise()
+        yield from self._grow(self._max_rules)
+        # The rules that are left after a deep cut have gaps to close.
+        if self.rules.n_rules >= _DEEP_CUT * self._max_rules:
+            while self.rules.n_rules > self._max_rules:
+                self._remove_weakest(self.rules)
+            yield from self._revise()
 
     def shrinking(self) -> Iterator[Ensemble]:
         """The final rules, and then ever fewer, down to none. Each is fitted anew."""
         self._adapt()
         rules = self.rules
         rules.refit(self._outputs)
-        while rules.n_rules > self._max_rules or not self._pays_its_way(rules):
-            rules.remove(1 + int(self._worths(rules).argmin()))
+        while rules.n_rules > self._max_rules or (self._worths(rules) <= 0).any():
+            self._remove_weakest(rules)
         rules.refit(self._outputs, _FINE_TOLERANCE)
         while rules.n_rules:
             yield rules
-            rules.remove(1 + int(self._worths(rules).argmin()))
+            self._remove_weakest(rules)
         rules.refit(self._outputs, _FINE_TOLERANCE)
         yield rules
 
-    def _pays_its_way(self, rules: Ensemble) -> bool:
-        """Whether each rule is worth its price, and together they explain more than chance."""
-        if not rules.n_rules:
-            return True
+    def surplus(self, rules: Ensemble) -> float:
+        """The deviance that rules explain, beyond what as long a description could in noise."""
         explained = (self._first_deviance - rules.loss.deviance()) / self._first_dispersion
-        by_chance = K.gate * rules.drafts.costs.sum()
-        return explained > by_chance and self._worths(rules).min() > 0
+        nats = rules.drafts.costs.sum() + rules.output_cost * rules.gives[1:].sum() / 2
+        return explained - _LUCK * nats
+
+    def _remove_weakest(self, rules: Ensemble) -> None:
+        rules.remove(1 + int(self._worths(rules).argmin()))
 
     def _worths(self, rules: Ensemble) -> np.ndarray:
-        return (rules.stakes.sum(axis=1) - K.final * self._price * rules.costs())[1:]
+        return rules.stakes[1:].sum(axis=1) - self._prices(rules)
 
     def _objective(self, rules: Ensemble) -> float:
-        return rules.misfit() + self._price * rules.costs().sum()
+        return rules.misfit() + self._prices(rules).sum()
+
+    def _prices(self, rules: Ensemble) -> np.ndarray:
+        costs = rules.drafts.costs[1:]
+        first_tests = costs.min(axis=1, where=costs > 0, initial=self._searcher.threshold_cost)
+        outputs = rules.output_cost * rules.gives[1:].sum(axis=1)
+        return self._price * (costs.sum(axis=1) - _FIRST_TEST_REBATE * first_tests + outputs)
 
     def _adapt(self) -> None:
         """The noisier the residuals, the more a rule must gain, and the more its points shrink."""
         loss = self.rules.loss
-        dispersion, size = loss.dispersion(), loss.n_rows / _TYPICAL_ROWS
+        dispersion = loss.dispersion()
         # In a large table nearly anything is significant. The price keeps to what also matters.
-        self._price = K.price * dispersion * size**K.pow
-        self.rules.ridge = loss.ridge * dispersion**K.rpow * min(4 * size, 1)
+        self._price = _PRICE * dispersion * math.cbrt(loss.n_observations / _TYPICAL_ROWS)
+        self.rules.ridge = loss.kind.ridge * dispersion * min(loss.n_observations / _FEW_ROWS, 1)
 
     def _grow(self, size: int) -> Iterator[None]:
         """Add rules, each for the output whose last rule gained most."""
@@ -76,8 +100,11 @@ class Distiller:
         self._adapt()
         while self.rules.n_rules < size and misses.min() < _PATIENCE:
             output = np.where(misses < _PATIENCE, gains, -np.inf).argmax(keepdims=True)
+            # Attributes that only matter together hide from a quick search.
             is_stuck = misses[output].item() > 0 or not self.rules.n_rules
-            found = self._searcher.new_rule(self.rules, output, self._price, thorough=is_stuck)
+            thorough = is_stuck and self._thorough_left > 0
+            self._thorough_left -= thorough
+            found = self._searcher.new_rule(self.rules, output, self._price, thorough)
             trial = self._extended(self.rules, found, output)
             gains[output] = gain = self._objective(self.rules) - self._objective(trial)
             misses[output] = 0 if gain > 0 else misses[output] + 1

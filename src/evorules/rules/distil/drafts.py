@@ -7,7 +7,6 @@ import numpy as np
 
 from evorules.data.encoding import Encoding
 from evorules.engine.conditions import Condition
-from evorules.threads import spans
 
 FREE = -1
 # The search keeps, for each row, a bit for each slot whose test it fails.
@@ -27,10 +26,8 @@ class Drafts(NamedTuple):
     def take(self, numbers: Sequence[int] | np.ndarray) -> "Drafts":
         return Drafts(*(part.take(numbers, axis=0) for part in self))
 
-    def split(self, n_parts: int) -> list["Drafts"]:
-        """Views of consecutive drafts."""
-        rows = spans(self.size, -(-self.size // n_parts))
-        return [Drafts(*(part[span] for part in self)) for span in rows]
+    def view(self, span: slice) -> "Drafts":
+        return Drafts(*(part[span] for part in self))
 
 
 def blank_drafts(count: int, n_slots: int, n_codes: int) -> Drafts:

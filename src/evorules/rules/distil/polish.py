@@ -1,12 +1,19 @@
 """Local search: add, refit and drop a draft's tests until its worth stops rising."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from evorules.data.attributes import FIRST_VALUE
+from evorules.data.encoding import Encoding
 from evorules.jit import inlined, kernel
-from evorules.rules.distil.drafts import FAILURES, FREE, Drafts
-from evorules.rules.distil.splits import MAX_LISTED, Terms, best_run, best_set, gain
+from evorules.rules.distil.drafts import FAILURES, FREE, MAX_SLOTS, Drafts
+from evorules.rules.distil.splits import CLEARLY, MAX_LISTED, Terms, best_run, best_set, gain
+
+# Without it, rules gather tests that fit a few rows each, and crowd out better rules.
+_DISCOUNT = 0.94
+_ALL_SLOTS = 2**MAX_SLOTS - 1
 
 
 class Landscape(NamedTuple):
@@ -18,10 +25,11 @@ class Landscape(NamedTuple):
     starts: np.ndarray  # of each attribute's codes in one histogram, then its end
     bound_costs: np.ndarray  # of a threshold on each attribute; negative if it is nominal
     test_cost: float  # of naming an attribute
-    ridge: float
-    curvature: float
-    price: float
-    discount: float
+    on_offer: np.ndarray  # the attributes that a draft may take up
+    discount: float  # of a rule's gain, for each test
+    ridge: float = 0.0
+    curvature: float = 0.0  # of all rows
+    price: float = 0.0  # of a nat
 
 
 class _Scratch(NamedTuple):
@@ -29,6 +37,25 @@ class _Scratch(NamedTuple):
     rows: np.ndarray
     histogram: np.ndarray
     listed: np.ndarray
+    held: np.ndarray
+
+
+def landscape_of(codes: np.ndarray, encoding: Encoding) -> Landscape:
+    """A table, as yet without slopes."""
+    sizes = np.array([attribute.n_codes for attribute in encoding.attributes])
+    ordered = np.array([attribute.ordered for attribute in encoding.attributes])
+    # Neighbouring thresholds are so alike that they count as the root of their number.
+    bound_costs = np.log(np.maximum(sizes - FIRST_VALUE - 1, 1)) / 2
+    return Landscape(
+        codes,
+        np.ascontiguousarray(codes.T),
+        np.empty((0, 2)),
+        np.cumsum([0, *sizes]).astype(np.uint32),
+        np.where(ordered, bound_costs, -1.0),
+        math.log(2 * len(sizes)),
+        np.arange(len(sizes)),
+        _DISCOUNT,
+    )
 
 
 def polish(landscape: Landscape, drafts: Drafts) -> np.ndarray:
@@ -39,6 +66,7 @@ def polish(landscape: Landscape, drafts: Drafts) -> np.ndarray:
         np.empty(n_rows + 1, np.uint32),
         np.empty((landscape.starts[-1], 2)),
         np.empty(MAX_LISTED, np.int64),
+        np.empty(1, np.int64),
     )
     _polish(landscape, drafts, scratch, worths)
     return worths
@@ -68,9 +96,9 @@ def _polish(landscape: Landscape, drafts: Drafts, scratch: _Scratch, worths: np.
                 slot = free if turn < 0 else turn
                 if slot >= 0 and (turn < 0 or attributes[slot] != FREE):
                     worth = _fill_slot(landscape, scratch, drafts, draft, slot)
-                    if turn < 0 and worth <= before + 1e-9 and attributes[slot] == FREE:
+                    if turn < 0 and worth <= before + CLEARLY and attributes[slot] == FREE:
                         break
-            if worth <= before + 1e-9:
+            if worth <= before + CLEARLY:
                 break
         worths[draft] = worth
 
@@ -82,8 +110,9 @@ def _fill_slot(
     """Give a slot its best test, or none. A slot in use keeps its attribute. Returns the worth."""
     attributes, costs = drafts.attributes[draft], drafts.costs[draft]
     held, starts = attributes[slot], landscape.starts
-    first, stop = (0, len(starts) - 1) if held == FREE else (held, held + 1)
-    gradient, curvature = _fill_histogram(landscape, scratch, slot, first, stop)
+    scratch.held[0] = held
+    tried = landscape.on_offer if held == FREE else scratch.held
+    gradient, curvature = _fill_histogram(landscape, scratch, slot, tried)
 
     attributes[slot], costs[slot] = FREE, 0.0
     scale, other_costs = 1.0, 0.0
@@ -98,7 +127,7 @@ def _fill_slot(
     terms = Terms(scale * landscape.discount, ridge, landscape.curvature, price)
 
     accepted = drafts.accepted[draft, slot]
-    for attribute in range(first, stop):
+    for attribute in tried:
         is_taken = False
         for other in range(len(attributes)):
             is_taken |= attributes[other] == attribute
@@ -109,7 +138,9 @@ def _fill_slot(
         if bound_cost < 0:
             worth, cost = best_set(histogram, terms, best, accepted, scratch.listed)
         else:
-            worth, cost = best_run(histogram, terms, bound_cost, best, accepted, held != FREE)
+            # A second bound costs as much as a second test. Only a refit looks for one.
+            closing_cost = -1.0 if held == FREE else bound_cost + landscape.test_cost
+            worth, cost = best_run(histogram, terms, bound_cost, closing_cost, best, accepted)
         if worth > best:
             best, attributes[slot], costs[slot] = worth, attribute, cost + landscape.test_cost
     if held != FREE or attributes[slot] != FREE:
@@ -119,23 +150,25 @@ def _fill_slot(
 
 @inlined
 def _fill_histogram(
-    landscape: Landscape, scratch: _Scratch, slot: int, first: int, stop: int
+    landscape: Landscape, scratch: _Scratch, slot: int, tried: np.ndarray
 ) -> tuple[float, float]:
     """Total the rows that pass all tests but this slot's, by their codes in some attributes."""
-    histogram, starts, others = scratch.histogram, landscape.starts, ~(1 << slot)
-    for cell in range(starts[first], starts[stop]):
-        histogram[cell, 0] = histogram[cell, 1] = 0.0
+    histogram, starts, others = scratch.histogram, landscape.starts, _ALL_SLOTS ^ (1 << slot)
+    for attribute in tried:
+        for cell in range(starts[attribute], starts[attribute + 1]):
+            histogram[cell, 0] = histogram[cell, 1] = 0.0
     count = 0
     for row in range(len(scratch.failures)):
         scratch.rows[np.uint64(count)] = row
-        count += scratch.failures[row] & others == 0
+        count += int(scratch.failures[row] & others == 0)
     total_gradient = total_curvature = 0.0
     for place in range(count):
         row = scratch.rows[place]
         gradient, curvature = landscape.slopes[row, 0], landscape.slopes[row, 1]
         total_gradient += gradient
         total_curvature += curvature
-        for attribute in range(np.uint64(first), np.uint64(stop)):
+        for turn in range(len(tried)):
+            attribute = np.uint64(tried[turn])
             cell = starts[attribute] + landscape.codes[row, attribute]
             histogram[cell, 0] += gradient
             histogram[cell, 1] += curvature
@@ -147,6 +180,6 @@ def _mark_failures(
     landscape: Landscape, scratch: _Scratch, attributes: np.ndarray, accepted: np.ndarray, slot: int
 ) -> None:
     failures, column, passes = scratch.failures, landscape.columns[attributes[slot]], accepted[slot]
-    others, bit = ~(1 << slot), 0 if attributes[slot] == FREE else 1 << slot
+    others, bit = _ALL_SLOTS ^ (1 << slot), 0 if attributes[slot] == FREE else 1 << slot
     for row in range(len(failures)):
         failures[row] = failures[row] & others | (0 if passes[column[row]] else bit)

@@ -6,21 +6,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evorules.data.attributes import FIRST_VALUE
 from evorules.data.encoding import Encoding
 from evorules.engine.conditions import Condition
 from evorules.rules.distil.covers import covers_of, overlaps, sums_over
 from evorules.rules.distil.drafts import FREE, MAX_SLOTS, Drafts, blank_drafts, drafts_of, joined
-from evorules.rules.distil.ensemble import ALONE, Ensemble
-from evorules.rules.distil.knobs import K
-from evorules.rules.distil.polish import Landscape, polish
+from evorules.rules.distil.ensemble import Ensemble
+from evorules.rules.distil.polish import Landscape, landscape_of, polish
+from evorules.rules.distil.shards import ALONE
 from evorules.rules.distil.starts import seeded, varied
-from evorules.threads import Mapper
+from evorules.threads import Mapper, spans
 
-# With fewer cells than this, handing a draft to a thread takes longer than polishing it.
-_CELLS_WORTH_A_THREAD = 15_000
-_FINALISTS, _FINALISTS_FROM_A_SAMPLE = 8, 2
+# How many drafts a search starts from, by their source.
+_FROM_THE_POOL, _VARIED, _SEEDED, _SEEDED_TO_REPLACE, _SEEDED_IF_THOROUGH = 3, 4, 4, 1, 60
+_FINALISTS, _FINALISTS_AFTER_HEATS = 8, 2
+# A table with over twice as many rows or columns has heats on a sample of this size.
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 2000, 50
+# The share of the sample that is drawn by gradient; the rest is by curvature.
+_BY_GRADIENT = 0.7
 _MAX_POOL = 400
+# With fewer cells than this, handing work to a thread takes longer than doing it.
+_CELLS_WORTH_A_THREAD = 50_000
+_WORDS_AT_A_TIME = 2**17
 
 
 class Found(NamedTuple):
@@ -39,23 +45,11 @@ class Searcher:
         map_tasks: Mapper,
     ) -> None:
         self._rng, self._map = rng, map_tasks
-        sizes = np.array([attribute.n_codes for attribute in encoding.attributes])
-        ordered = np.array([attribute.ordered for attribute in encoding.attributes])
-        # Neighbouring thresholds are so alike that they count as far fewer choices.
-        bound_costs = K.bcost * np.log(np.maximum(sizes - FIRST_VALUE - 1, 1))
-        self._table = Landscape(
-            codes,
-            np.ascontiguousarray(codes.T),
-            np.empty((0, 2)),
-            np.cumsum([0, *sizes]).astype(np.uint32),
-            np.where(ordered, bound_costs, -1.0),
-            test_cost=float(np.log(2 * len(sizes))),
-            ridge=0.0,
-            curvature=0.0,
-            price=0.0,
-            discount=K.discount,
-        )
-        self._shape = min(max_conditions, MAX_SLOTS, len(sizes)), int(sizes.max())
+        self._table = table = landscape_of(codes, encoding)
+        self.threshold_cost = table.test_cost + max(table.bound_costs.max(), 0)
+        """The nats in the dearest test with one bound."""
+        n_slots = min(max_conditions, MAX_SLOTS, codes.shape[1])
+        self._shape = n_slots, int(np.diff(table.starts).max())
         self._pool = drafts_of(pool, *self._shape)
         self._pool_covers = self.covers_of(self._pool)
 
@@ -71,7 +65,7 @@ class Searcher:
         """The best rule to add for one output."""
         whole = self._landscape(rules, output, ALONE, price)
         kin = rules.gives[:, output[0]].nonzero()[0]
-        n_seeded = K.starts + thorough * self._n_pairs()
+        n_seeded = _SEEDED_IF_THOROUGH if thorough else _SEEDED
         starts = self._starts(whole, n_seeded, rules.drafts.take(kin[1:]))
         finalists = self._finalists(whole, starts, self.blank(0))
         covers = self.covers_of(finalists)
@@ -88,15 +82,10 @@ class Searcher:
         if not points.any():
             return None
         whole = self._landscape(without, outputs, points / np.linalg.norm(points), price)
-        finalists = self._finalists(whole, self._starts(whole, K.rstarts, own), own)
+        finalists = self._finalists(whole, self._starts(whole, _SEEDED_TO_REPLACE, own), own)
         kin = without.gives[:, outputs[np.abs(points).argmax()]].nonzero()[0]
         best = self._choose(whole, finalists, self.covers_of(finalists), without, kin)
         return None if best is None or (best.cover == rules.covers[rule]).all() else best
-
-    def _n_pairs(self) -> int:
-        """Enough random pairs of tests to meet most pairs of attributes, within a budget."""
-        n_rows, width = self._table.codes.shape
-        return min(width * (width - 1), K.deep, n_rows // 4)
 
     def _landscape(
         self, rules: Ensemble, outputs: np.ndarray, direction: np.ndarray, price: float
@@ -105,25 +94,39 @@ class Searcher:
         return _with_slopes(landscape, rules.loss.slopes(outputs, direction))
 
     def _starts(self, whole: Landscape, n_seeded: int, kin: Drafts) -> Drafts:
-        gradients, curvatures = sums_over(self._pool_covers, whole.slopes)
+        covers = self._pool_covers
+        parts = spans(len(covers), _WORDS_AT_A_TIME // covers.shape[1] + 1)
+        sums = self._map(lambda part: sums_over(covers[part], whole.slopes), parts)
+        gradients, curvatures = np.concatenate([np.empty((2, 0)), *sums], axis=1)
         gains = gradients**2 / (curvatures * (1 - curvatures / whole.curvature) + whole.ridge)
         return joined(
-            self._pool.take(np.argsort(-gains, kind="stable")[: K.pool]),
+            self._pool.take(np.argsort(-gains, kind="stable")[:_FROM_THE_POOL]),
             seeded(self.blank(n_seeded), whole, self._rng),
-            varied(kin, K.kin, self._rng),
+            varied(kin, _VARIED, self._rng),
         )
 
     def _finalists(self, whole: Landscape, starts: Drafts, own: Drafts) -> Drafts:
-        """The best distinct drafts, polished on all rows. A large table's heats use a sample."""
-        if len(whole.codes) <= 2 * K.sample:
+        """The best distinct drafts, polished on the whole table."""
+        heats, (n_rows, width) = whole, whole.codes.shape
+        if n_rows > 2 * _SAMPLE_ROWS:
+            heats = _sample_of(whole, self._rng)
+        if width > 2 * _SAMPLE_COLUMNS:
+            heats = heats._replace(on_offer=self._some_attributes())
+            # A greedy search of all columns finds those that no draft has met yet.
+            own = own if own.size else self.blank(1)
+        if heats is whole:
             return self._best_polished(whole, joined(starts, own), _FINALISTS)
-        sample = _sample_of(whole, K.sample, self._rng)
-        winners = self._best_polished(sample, starts, _FINALISTS_FROM_A_SAMPLE - own.size)
+        winners = self._best_polished(heats, starts, _FINALISTS_AFTER_HEATS - own.size)
         return self._best_polished(whole, joined(winners, own), _FINALISTS)
 
+    def _some_attributes(self) -> np.ndarray:
+        """Half are those that the pool's newest drafts test, and half are drawn at random."""
+        tested = self._pool.attributes[self._pool.attributes != FREE][-_SAMPLE_COLUMNS // 2 :]
+        return np.union1d(tested, self._rng.choice(self._table.on_offer, _SAMPLE_COLUMNS // 2))
+
     def _best_polished(self, landscape: Landscape, drafts: Drafts, count: int) -> Drafts:
-        n_parts = 1 if landscape.codes.size < _CELLS_WORTH_A_THREAD else min(drafts.size, 4)
-        parts = drafts.split(n_parts)
+        is_quick = len(landscape.codes) * len(landscape.on_offer) < _CELLS_WORTH_A_THREAD
+        parts = [drafts] if is_quick else [drafts.view(part) for part in spans(drafts.size, 1)]
         worths = np.concatenate(self._map(partial(polish, landscape), parts))
         _, distinct = np.unique(-worths.round(7), return_index=True)
         return drafts.take(distinct[:count])
@@ -138,9 +141,7 @@ class Searcher:
         hessian, shared = shared[: len(kin)] + np.diag(rules.ridges()[kin]), shared[len(kin) :]
         novelty = curvatures - (np.linalg.solve(hessian, shared.T).T * shared).sum(axis=1)
         lengths = (drafts.attributes != FREE).sum(axis=1)
-        gains = (
-            gradients**2 / (novelty + whole.ridge * (1 + K.l1 * lengths)) * whole.discount**lengths
-        )
+        gains = gradients**2 / (novelty + whole.ridge) * whole.discount**lengths
         worths = gains - whole.price * drafts.costs.sum(axis=1)
         # A rule or its opposite twice over would only serve to dodge the ridge penalty.
         differences = covers[:, None] ^ basis
@@ -151,7 +152,7 @@ class Searcher:
 
     def _enlarge_pool(self, drafts: Drafts, covers: np.ndarray) -> None:
         """Keep the runners-up, which often win later. The oldest drafts make room."""
-        self._pool = Drafts(*(part[-_MAX_POOL:] for part in joined(self._pool, drafts)))
+        self._pool = joined(self._pool, drafts).view(slice(-_MAX_POOL, None))
         self._pool_covers = np.concatenate([self._pool_covers, covers])[-_MAX_POOL:]
 
 
@@ -163,12 +164,13 @@ def _with_slopes(landscape: Landscape, slopes: np.ndarray) -> Landscape:
     return landscape._replace(slopes=slopes, curvature=curvature)
 
 
-def _sample_of(whole: Landscape, size: int, rng: np.random.Generator) -> Landscape:
+def _sample_of(whole: Landscape, rng: np.random.Generator) -> Landscape:
     """Rows drawn by the size of their slopes, and weighted so that all sums stay unbiased."""
     gradients, curvatures = whole.slopes.T
     sizes = np.abs(gradients)
-    sizes = sizes * (0.7 * size / (sizes.sum() or 1)) + curvatures * (0.3 * size / whole.curvature)
-    chances = np.minimum(sizes, 1)
+    shares = sizes * (_BY_GRADIENT / (sizes.sum() or 1))
+    shares += curvatures * ((1 - _BY_GRADIENT) / whole.curvature)
+    chances = np.minimum(_SAMPLE_ROWS * shares, 1)
     rows = np.flatnonzero(rng.random(len(chances)) < chances)
     codes = whole.codes[rows]
     sample = whole._replace(codes=codes, columns=np.ascontiguousarray(codes.T))

@@ -16,7 +16,7 @@ from evorules.jit import inlined
 # A longer list of categories is no longer read at a glance.
 MAX_LISTED = 10
 # Totals differ by rounding with the order of their terms. That must not break a tie.
-_CLEARLY = 1e-9
+CLEARLY = 1e-9
 # A rule and its complement gain the same; this prefers the one with fewer rows.
 _CENTRING = 0.98
 _MISSING_COST = 1.0
@@ -43,12 +43,12 @@ def best_run(
     histogram: np.ndarray,
     terms: Terms,
     bound_cost: float,
+    closing_cost: float,
     to_beat: float,
     accepted: np.ndarray,
-    may_close: bool,
 ) -> tuple[float, float]:
-    """The best run of bins. It has one bound; with `may_close`, a second if that pays."""
-    last = len(histogram) - 1
+    """The best run of bins. It may have a second bound, unless `closing_cost` is negative."""
+    may_close, last = int(closing_cost >= 0), len(histogram) - 1
     gradient = curvature = 0.0
     for code in range(FIRST_VALUE, last + 1):
         gradient += histogram[code, 0]
@@ -63,12 +63,12 @@ def best_run(
             best, high, takes_gaps = gain(gap_gradient, gap_curvature, terms), 0, True
 
     # Each pass cuts the run from `start` to `stop` in two, and keeps either part.
-    start, stop, n_bounds = FIRST_VALUE, last, 1
+    start, stop, bounds_cost = FIRST_VALUE, last, bound_cost
     for _ in range(1 + may_close):
         for with_gaps in range(1 + has_gaps):
             extra_gradient, extra_curvature = with_gaps * gap_gradient, with_gaps * gap_curvature
-            cut_cost = n_bounds * bound_cost + with_gaps * _MISSING_COST
-            needed = best + terms.price * cut_cost + _CLEARLY
+            cut_cost = bounds_cost + with_gaps * _MISSING_COST
+            needed = best + terms.price * cut_cost + CLEARLY
             below_gradient = below_curvature = 0.0
             previous = -1
             for code in range(start, stop + 1):
@@ -96,7 +96,7 @@ def best_run(
                 below_curvature += histogram[code, 1]
                 previous = code
         if may_close:
-            start, stop, n_bounds = low, high, 2
+            start, stop, bounds_cost = low, high, bound_cost + closing_cost
             gradient = curvature = 0.0
             for code in range(start, stop + 1):
                 gradient += histogram[code, 0]
@@ -130,7 +130,7 @@ def best_set(
             for code in range(len(histogram)):
                 if histogram[code, 1] > 0 and code != UNSEEN:
                     # The nudge by code makes the order strict.
-                    ratio = sign * histogram[code, 0] / (histogram[code, 1] + 1) + _CLEARLY * code
+                    ratio = sign * histogram[code, 0] / (histogram[code, 1] + 1) + CLEARLY * code
                     if highest < ratio < ceiling:
                         chosen, highest = code, ratio
             if chosen < 0:

@@ -1,17 +1,27 @@
 """All that differs between distilling classes and distilling amounts."""
 
 import math
-from typing import Protocol
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from evorules.data.encoding import Encoding
 from evorules.rules.distil.covers import spread
 from evorules.rules.distil.losses import Loss, SoftmaxLoss, SquaredLoss
+from evorules.rules.distil.offspring import offspring_of
 from evorules.rules.sizes import MAX_EXPONENT, MAX_UNITS
 
 # The unit of a numeric target is at most this share of its standard deviation.
 _UNIT_SHARE = 0.01
 _POOL_CLASSES = 3
+
+
+class Material(NamedTuple):
+    """The rows to distil on, with the real ones first."""
+
+    codes: np.ndarray
+    loss_of: Callable[[slice], Loss]
 
 
 class Task(Protocol):
@@ -20,7 +30,9 @@ class Task(Protocol):
     labels: np.ndarray
     """The classes that the pool evolves to tell apart."""
 
-    def loss(self) -> Loss: ...
+    def material(
+        self, codes: np.ndarray, encoding: Encoding, rng: np.random.Generator
+    ) -> Material: ...
 
     def whole_points(self, points: np.ndarray) -> np.ndarray:
         """The loss's points, [the start and then each rule, output], in the user's units."""
@@ -39,8 +51,16 @@ class Classification:
         self.labels, self._n_classes = labels, n_classes
         self._weights = _averaging_one(weights, len(labels))
 
-    def loss(self) -> Loss:
-        return SoftmaxLoss(self.labels, self._n_classes, self._weights)
+    def material(self, codes: np.ndarray, encoding: Encoding, rng: np.random.Generator) -> Material:
+        children, parents, share = offspring_of(codes, self.labels, encoding, rng)
+        rows = np.append(np.arange(len(codes)), parents)
+        portions = np.full(len(rows), share * len(codes) / max(len(children), 1))
+        portions[: len(codes)] = 1 - share
+        labels, weights = self.labels[rows], self._weights[rows]
+        return Material(
+            np.concatenate([codes, children]) if share else codes,
+            lambda part: SoftmaxLoss(labels[part], self._n_classes, weights[part], portions[part]),
+        )
 
     def whole_points(self, points: np.ndarray) -> np.ndarray:
         units = np.rint(points * 10.0**-self.exponent).astype(np.int64)
@@ -52,7 +72,7 @@ class Classification:
 
     def score(self, covers: np.ndarray, points: np.ndarray) -> float:
         totals = np.array([_totals(covers, column, len(self.labels)) for column in points.T])
-        return float(np.mean(self._weights * (totals.argmax(axis=0) == self.labels)))
+        return 1 - float(np.mean(self._weights * (totals.argmax(axis=0) != self.labels)))
 
     def evidence(self, rows: np.ndarray) -> np.ndarray:
         return np.bincount(self.labels[rows], minlength=self._n_classes)
@@ -64,14 +84,16 @@ class Regression:
         self._mean = float(np.mean(self._weights * amounts))
         reach = float(np.abs(amounts - self._mean).max()) or 1.0
         deviations = (amounts - self._mean) / reach  # whose squares cannot underflow
-        self._scale = reach * math.sqrt(np.mean(self._weights * deviations**2)) or 1.0
-        unit = max(_UNIT_SHARE * self._scale, 1000 * np.abs(amounts).max() / MAX_UNITS)
+        deviation = reach * math.sqrt(np.mean(self._weights * deviations**2))
+        self._scale = deviation or abs(self._mean) * 1e-9 or 1.0
+        unit = max(_UNIT_SHARE * self._scale, 1000 * np.abs(amounts).max() / MAX_UNITS, 1e-300)
         self.exponent = max(math.floor(math.log10(unit)), -MAX_EXPONENT)
         cuts = np.quantile(amounts, np.arange(1, _POOL_CLASSES) / _POOL_CLASSES)
         self.labels = cuts.searchsorted(amounts)
 
-    def loss(self) -> Loss:
-        return SquaredLoss((self._amounts - self._mean) / self._scale, self._weights)
+    def material(self, codes: np.ndarray, encoding: Encoding, rng: np.random.Generator) -> Material:
+        targets = (self._amounts - self._mean) / self._scale
+        return Material(codes, lambda part: SquaredLoss(targets[part], self._weights[part]))
 
     def whole_points(self, points: np.ndarray) -> np.ndarray:
         amounts = points * self._scale
@@ -96,4 +118,4 @@ def _averaging_one(weights: np.ndarray | None, n_rows: int) -> np.ndarray:
 
 def _totals(covers: np.ndarray, points: np.ndarray, n_rows: int) -> np.ndarray:
     givers = points.nonzero()[0]
-    return spread(covers[givers], points[givers].astype(np.float64), n_rows)
+    return spread(covers[givers], points[givers].astype(np.float64), 64 * covers.shape[1])[:n_rows]
