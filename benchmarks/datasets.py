@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import accuracy_score, log_loss, r2_score
 from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
@@ -53,6 +54,8 @@ INTERACTIONS = [
     "mux11",
     "mux20",
 ]
+# Never used in choosing a default. Of several labels, the first is the target.
+SET_ASIDE = ["emotions", "yeast", "flags", "breast-cancer", "elec2"]
 REGRESSION = ["concrete", "airfoil", "abalone", "auto-mpg"]
 
 _ADDRESS_BITS = {"mux11": 3, "mux20": 4}
@@ -78,10 +81,13 @@ def load(name: str) -> Table:
     """A table and its target. Nominal columns have the `category` dtype."""
     if name in _ADDRESS_BITS:
         return _multiplexer(_ADDRESS_BITS[name])
+    if name == "breast-cancer":
+        return load_breast_cancer(return_X_y=True, as_frame=True)
     schema = _schemas()[name]
     types = dict.fromkeys(schema["nominal"], "category")
     table = pd.read_csv(schema["path"], dtype=types, keep_default_na=False, na_values=[""])
-    return table.drop(columns=schema["target"]), table[schema["target"]]
+    targets = np.atleast_1d(schema["target"])
+    return table.drop(columns=targets), table[targets[0]]
 
 
 def _multiplexer(address_bits: int) -> Table:

@@ -1,5 +1,6 @@
 """Explaining, exporting and compacting the population of a classifier."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
@@ -16,7 +17,7 @@ from evorules.errors import InputError
 from evorules.estimators.catalog import with_parameters
 from evorules.estimators.classifier import TabularClassifier
 from evorules.estimators.inspection import InspectableEstimator
-from evorules.estimators.rule_classifier import RuleClassifier
+from evorules.estimators.rule_classifier import RULES_A_CLASS, RuleClassifier
 from evorules.parameters import choice
 from evorules.rules import sql
 from evorules.rules.compaction import METHODS, Candidates
@@ -81,6 +82,7 @@ class InspectablePopulation(InspectableEstimator, TabularClassifier):
         if method == "distil":
             inherited = ("class_weight", "categorical_features", "max_bins", "random_state")
             model = RuleClassifier(**{name: getattr(self, name) for name in inherited})
+            model.max_rules = min(RULES_A_CLASS * len(self.classes_), len(self.rules_)) or None
             data = with_parameters(model, parameters)._start_afresh(table, y, None)
             model.encoding_, model.reading_ = self.encoding_, self.reading_
             pool = live_conditions(self.population_, self.encoding_)
@@ -89,19 +91,35 @@ class InspectablePopulation(InspectableEstimator, TabularClassifier):
             raise InputError(f"{method!r} takes no parameters, but got {', '.join(parameters)}.")
 
         labels = pd.Index(self.classes_).get_indexer(self._checked_targets(table, y, None)[0])
-        slots = live_slots(self.population_)
-        rules = self.population_.rules[slots]
-        # XCS also keeps rules that know their class to be wrong. They are no candidates.
-        if (unspoken := self._unspoken_scores()) is not None:
-            slots = slots[rules["prediction"] >= unspoken[rules["action"]]]
-        rules, packed = self.population_.rules[slots], self.population_.index.conditions[slots]
-        candidates = Candidates(
-            index_of(fields_of(self.encoding_), packed),
-            rules["action"],
-            rules["numerosity"],
-            np.array([len(condition) for condition in unpack(packed, self.encoding_)]),
-        )
-        kept = METHODS[method](candidates, self.encoding_.encode(table), labels.astype(np.int64))
+        codes, choose = self.encoding_.encode(table), METHODS[method]
+        kept = [
+            slots[choose(self._candidates(slots, claims), codes, truths)]
+            for slots, claims, truths in self._contests(labels)
+        ]
         smaller = deepcopy(self)
-        with_only(smaller.population_, slots[kept])
+        with_only(smaller.population_, np.concatenate(kept))
         return smaller
+
+    def _contests(self, labels: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Groups of rules to compact: their slots, what each claims, and the truth of each row."""
+        slots, rules = live_slots(self.population_), self.population_.rules
+        if self.population_.census.is_ordered:
+            slots = slots[rules["prediction"][slots] > 0]
+            slots = slots[np.argsort(-rules["prediction"][slots], kind="stable")]
+        if (unspoken := self._unspoken_scores()) is None:
+            yield slots, rules["action"][slots], labels
+            return
+        # XCS needs its rules against a class as much as those for it, so each class has a contest.
+        for action, usual in enumerate(unspoken):
+            own = slots[rules["action"][slots] == action]
+            yield own, rules["prediction"][own] >= usual, labels == action
+
+    def _candidates(self, slots: np.ndarray, claims: np.ndarray) -> Candidates:
+        packed = self.population_.index.conditions[slots]
+        return Candidates(
+            index_of(fields_of(self.encoding_), packed),
+            claims,
+            self.population_.rules["numerosity"][slots],
+            np.array([len(condition) for condition in unpack(packed, self.encoding_)]),
+            bool(self.population_.census.is_ordered),
+        )

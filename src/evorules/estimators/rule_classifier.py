@@ -10,7 +10,7 @@ from evorules.estimators.classifier import TabularClassifier
 from evorules.estimators.distilled import DistilledEstimator
 from evorules.rules.distil.tasks import Classification, Task
 
-_RULES_A_CLASS = 10
+RULES_A_CLASS = 10
 
 
 @dataclass(repr=False, eq=False)
@@ -54,7 +54,7 @@ class RuleClassifier(DistilledEstimator, TabularClassifier):
 
     @property
     def _default_max_rules(self) -> int:
-        return _RULES_A_CLASS * len(self.classes_)
+        return RULES_A_CLASS * len(self.classes_)
 
     def _task(self, data: TrainingSet) -> Task:
         return Classification(data.targets, len(self.classes_), data.weights)

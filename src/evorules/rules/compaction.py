@@ -3,21 +3,22 @@
 Each returns the numbers of the rules to keep. A rule's accuracy is measured on the given rows.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from evorules.engine.index import Index
-from evorules.engine.matching import count_support
 from evorules.rules.firing import match_batches
 
 
 class Candidates(NamedTuple):
-    index: Index
+    matcher: Index
     actions: np.ndarray
     numerosities: np.ndarray
     n_conditions: np.ndarray
+    is_ordered: bool = False
+    """In an ordered list, a rule counts as matching only the rows that it decides."""
 
 
 def quick_rule_filter(rules: Candidates, codes: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -51,10 +52,18 @@ METHODS: dict[str, Callable[[Candidates, np.ndarray, np.ndarray], np.ndarray]] =
 }
 
 
+def _matches(rules: Candidates, codes: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    for rows, matched in match_batches(rules.matcher, codes):
+        yield rows, matched & (matched.cumsum(axis=1) == 1) if rules.is_ordered else matched
+
+
 def _record(
     rules: Candidates, codes: np.ndarray, labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    n_matched, n_right = count_support(rules.index, codes, labels, rules.actions).T
+    n_matched, n_right = np.zeros((2, len(rules.actions)), np.int64)
+    for rows, matched in _matches(rules, codes):
+        n_matched += matched.sum(axis=0)
+        n_right += (matched & (labels[rows, None] == rules.actions)).sum(axis=0)
     return n_right / np.maximum(n_matched, 1), n_right
 
 
@@ -63,7 +72,7 @@ def _best_of_each_row(
 ) -> np.ndarray:
     """The first rule in the ranking that matches each row and, with `labels`, has its class."""
     is_kept = np.zeros(len(ranking), np.bool_)
-    for rows, matched in match_batches(rules.index, codes):
+    for rows, matched in _matches(rules, codes):
         if labels is not None:
             matched &= labels[rows, None] == rules.actions
         ranked = matched[matched.any(axis=1)][:, ranking]

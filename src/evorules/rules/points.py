@@ -48,7 +48,7 @@ class PointRules(RuleSet):
 
     def points_text(self, points: np.ndarray) -> str:
         """Such as `setosa +2.1, virginica -0.4`."""
-        given = sorted(np.flatnonzero(points), key=lambda output: -points[output]) or [0]
+        given = sorted(np.flatnonzero(points).tolist(), key=lambda output: -points[output]) or [0]
         return ", ".join(f"{quoted(self.outputs[k])} {self.amount_text(points[k])}" for k in given)
 
     def then_text(self, number: int) -> str:

@@ -65,9 +65,11 @@ class Distiller:
         rules.refit(self._outputs, _FINE_TOLERANCE)
         yield rules
 
-    def surplus(self, rules: Ensemble) -> float:
+    def surplus(self, rules: Ensemble, is_exact: bool) -> float:
         """The deviance that rules explain, beyond what as long a description could in noise."""
-        explained = (self._first_deviance - rules.loss.deviance()) / self._first_dispersion
+        # Only shrinkage keeps rules that get every row right from explaining it all.
+        left = 0 if is_exact else rules.loss.deviance()
+        explained = (self._first_deviance - left) / self._first_dispersion
         nats = rules.drafts.costs.sum() + rules.output_cost * rules.gives[1:].sum() / 2
         return explained - _LUCK * nats
 
@@ -99,7 +101,7 @@ class Distiller:
         gains, misses = np.full(len(self._outputs), np.inf), np.zeros_like(self._outputs)
         self._adapt()
         while self.rules.n_rules < size and misses.min() < _PATIENCE:
-            output = np.where(misses < _PATIENCE, gains, -np.inf).argmax(keepdims=True)
+            output = np.where(misses < _PATIENCE, gains, -np.inf).argmax(axis=0, keepdims=True)
             # Attributes that only matter together hide from a quick search.
             is_stuck = misses[output].item() > 0 or not self.rules.n_rules
             thorough = is_stuck and self._thorough_left > 0

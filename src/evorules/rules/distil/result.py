@@ -37,7 +37,8 @@ def sizes_of(distiller: Distiller, task: Task, encoding: Encoding) -> Sizes:
         if not fits or rules.n_rules <= max(_EVERY_SIZE_UP_TO, _STEP * fits[-1].size.n_rules):
             points = task.whole_points(rules.points)
             size = Size(points, task.score(rules.covers, points))
-            fits.append(_Fit(rules.names, size, rules.drafts.costs.sum(), distiller.surplus(rules)))
+            surplus = distiller.surplus(rules, is_exact=size.score == 1)
+            fits.append(_Fit(rules.names, size, rules.drafts.costs.sum(), surplus))
 
     def ranking(names: np.ndarray) -> np.ndarray:
         return np.argsort([ranks[name] for name in names.tolist()])

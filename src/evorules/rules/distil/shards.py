@@ -1,6 +1,6 @@
 """The loss of a whole table, in shards of rows that suit the processor's cache and its threads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Any, Self
 
@@ -33,14 +33,14 @@ class Shards:
 
     def dispersion(self) -> float:
         """The variance of the residuals, as a share of what the curvature expects."""
-        squares, curvature = sum(self._map(lambda loss: loss.scatter(), self._losses))
+        squares, curvature = _total(self._map(lambda loss: loss.scatter(), self._losses))
         return max(squares / curvature, self.kind.least_dispersion)
 
     def slopes(self, outputs: np.ndarray, direction: np.ndarray) -> np.ndarray:
         return np.concatenate(self._map(lambda loss: loss.slopes(outputs, direction), self._losses))
 
     def output_slopes(self, cover: np.ndarray) -> np.ndarray:
-        return sum(self._each(lambda loss, part: loss.output_slopes(rows_of(part)), cover))
+        return _total(self._each(lambda loss, part: loss.output_slopes(rows_of(part)), cover))
 
     def newton_terms(self, output: int, covers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Minus the gradient, and the Hessian, for the points that some rules give an output."""
@@ -50,7 +50,7 @@ class Shards:
             return sums_over(part, slopes)[0], overlaps(part, slopes, len(part))
 
         descents, hessians = zip(*self._each(terms, covers), strict=True)
-        return sum(descents), sum(hessians)
+        return _total(descents), _total(hessians)
 
     def add_points(self, output: int, covers: np.ndarray, points: np.ndarray) -> None:
         self._each(lambda loss, part: loss.shift(output, spread(part, points, loss.n_rows)), covers)
@@ -61,3 +61,7 @@ class Shards:
             lambda shard: task(shard[0], np.ascontiguousarray(covers[..., shard[1]])),
             list(zip(self._losses, self._words, strict=True)),
         )
+
+
+def _total(parts: Sequence[np.ndarray]) -> np.ndarray:
+    return sum(parts[1:], parts[0])
