@@ -30,7 +30,7 @@ from evorules.threads import spans, threads
 
 _ROWS_AT_A_TIME = 2**16
 _POPULATION_SIZE = 500
-_STEPS_A_ROW, _MOST_STEPS = 5, 20_000
+_STEPS_A_ROW, _MOST_STEPS = 10, 30_000
 
 
 @dataclass(repr=False, eq=False)

@@ -20,7 +20,10 @@ _FEW_ROWS = 125
 # An output gets no more rules after this many searches in a row found none worth its price.
 _PATIENCE = 2
 _THOROUGH_SEARCHES = 3
-_DEEP_CUT = 1.2
+_ROOMY = 20
+# As a share of the deviance with no rules.
+_WORTH_ANOTHER_ROUND, _MOST_ROUNDS = 0.03, 12
+_LONG_RULE, _PERSISTENCE = 3.2, 3
 _FINE_TOLERANCE = 0.01
 
 
@@ -28,11 +31,9 @@ class Distiller:
     def __init__(self, loss: Shards, searcher: Searcher, max_rules: int) -> None:
         self._searcher, self._max_rules = searcher, max_rules
         self._outputs = np.arange(loss.n_outputs)
-        # The tighter the limit, the more it pays to grow past it and cut back.
-        self._overgrown = max_rules + min(max_rules, 100 // max_rules)
-        self.n_searches = 2 * self._overgrown + max_rules * (
-            self._overgrown >= _DEEP_CUT * max_rules
-        )
+        # Under a tight limit it pays to grow past it, and cut back.
+        self._first_size = max(max_rules, min(2 * max_rules, _ROOMY))
+        self.n_searches = 2 * self._first_size + max_rules * (self._first_size > max_rules)
         """About how many searches it takes to fill the budget of rules."""
         always = searcher.blank(1)
         self.rules = Ensemble(loss, always, searcher.covers_of(always))
@@ -42,14 +43,26 @@ class Distiller:
 
     def searches(self) -> Iterator[None]:
         """Improve `rules`, pausing after each search."""
-        yield from self._grow(self._overgrown)
-        yield from self._revise()
-        yield from self._grow(self._max_rules)
-        # The rules that are left after a deep cut have gaps to close.
-        if self.rules.n_rules >= _DEEP_CUT * self._max_rules:
+        size, n_quiet = self._first_size, 0
+        for _ in range(_MOST_ROUNDS):
+            yield from self._grow(size)
+            before = self._objective(self.rules)
+            yield from self._revise()
+            gain = before - self._objective(self.rules)
+            n_quiet = 0 if gain > _WORTH_ANOTHER_ROUND * self._first_deviance else n_quiet + 1
+            was_cut = self.rules.n_rules > self._max_rules
             while self.rules.n_rules > self._max_rules:
                 self._remove_weakest(self.rules)
-            yield from self._revise()
+            if n_quiet >= self._quiet_rounds_allowed():
+                break
+            size = max(size, self._max_rules + min(self._max_rules, _ROOMY) // 2)
+        yield from self._revise() if was_cut else self._grow(self._max_rules)
+
+    def _quiet_rounds_allowed(self) -> int:
+        """Long rules that fill the limit may be poor guesses at a deeper pattern: persist."""
+        rules = self.rules
+        n_tests = np.count_nonzero(rules.drafts.costs)
+        return _PERSISTENCE if n_tests > _LONG_RULE * self._max_rules else 1
 
     def shrinking(self) -> Iterator[Ensemble]:
         """The final rules, and then ever fewer, down to none. Each is fitted anew."""

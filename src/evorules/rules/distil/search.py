@@ -17,7 +17,7 @@ from evorules.rules.distil.starts import seeded, varied
 from evorules.threads import Mapper, spans
 
 # How many drafts a search starts from, by their source.
-_FROM_THE_POOL, _VARIED, _SEEDED, _SEEDED_TO_REPLACE, _SEEDED_IF_THOROUGH = 3, 4, 4, 1, 60
+_FROM_THE_POOL, _VARIED, _SEEDED, _SEEDED_IF_THOROUGH = 3, 4, 4, 60
 _FINALISTS, _FINALISTS_AFTER_HEATS = 8, 2
 # A table with over twice as many rows or columns has heats on a sample of this size.
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = 2000, 50
@@ -66,7 +66,8 @@ class Searcher:
         whole = self._landscape(rules, output, ALONE, price)
         kin = rules.gives[:, output[0]].nonzero()[0]
         n_seeded = _SEEDED_IF_THOROUGH if thorough else _SEEDED
-        starts = self._starts(whole, n_seeded, rules.drafts.take(kin[1:]))
+        fresh = seeded(self.blank(n_seeded), whole, self._rng)
+        starts = self._starts(whole, fresh, rules.drafts.take(kin[1:]))
         finalists = self._finalists(whole, starts, self.blank(0))
         covers = self.covers_of(finalists)
         best = self._choose(whole, finalists, covers, rules, kin)
@@ -82,7 +83,7 @@ class Searcher:
         if not points.any():
             return None
         whole = self._landscape(without, outputs, points / np.linalg.norm(points), price)
-        finalists = self._finalists(whole, self._starts(whole, _SEEDED_TO_REPLACE, own), own)
+        finalists = self._finalists(whole, self._starts(whole, self.blank(1), own), own)
         kin = without.gives[:, outputs[np.abs(points).argmax()]].nonzero()[0]
         best = self._choose(whole, finalists, self.covers_of(finalists), without, kin)
         return None if best is None or (best.cover == rules.covers[rule]).all() else best
@@ -93,7 +94,7 @@ class Searcher:
         landscape = self._table._replace(ridge=rules.ridge, price=price)
         return _with_slopes(landscape, rules.loss.slopes(outputs, direction))
 
-    def _starts(self, whole: Landscape, n_seeded: int, kin: Drafts) -> Drafts:
+    def _starts(self, whole: Landscape, fresh: Drafts, kin: Drafts) -> Drafts:
         covers = self._pool_covers
         parts = spans(len(covers), _WORDS_AT_A_TIME // covers.shape[1] + 1)
         sums = self._map(lambda part: sums_over(covers[part], whole.slopes), parts)
@@ -101,7 +102,7 @@ class Searcher:
         gains = gradients**2 / (curvatures * (1 - curvatures / whole.curvature) + whole.ridge)
         return joined(
             self._pool.take(np.argsort(-gains, kind="stable")[:_FROM_THE_POOL]),
-            seeded(self.blank(n_seeded), whole, self._rng),
+            fresh,
             varied(kin, _VARIED, self._rng),
         )
 

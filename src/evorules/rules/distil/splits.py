@@ -152,6 +152,7 @@ def best_set(
                     best, best_cost = worth, cost
                     for code in range(len(histogram)):
                         accepted[code] = negated
+                    accepted[MISSING] = negated and histogram[MISSING, 1] > 0
                     for place in range(count + 1):
                         accepted[listed[place]] = not negated
     return best, best_cost

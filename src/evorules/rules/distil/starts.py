@@ -19,7 +19,7 @@ def seeded(blank: Drafts, landscape: Landscape, rng: np.random.Generator) -> Dra
     errors = np.abs(landscape.slopes[:, 0]).cumsum()
     rows = errors.searchsorted(rng.random((count, 1)) * errors[-1])
     # The second attribute is any but the first.
-    steps = rng.integers((0, 1), (width, max(width, 2)), (count, 2))
+    steps = (rng.random((count, 2)) * (width, width - 1)).astype(np.int64) + 1
     attributes = steps.cumsum(axis=1)[:, :n_tests] % width
 
     codes = landscape.codes[rows, attributes][..., None]
