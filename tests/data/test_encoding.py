@@ -15,7 +15,7 @@ from evorules.data.encoding import Encoding
 
 @pytest.mark.parametrize(
     ("lower", "upper", "edge"),
-    [(40, 41, 40), (0.3, 0.4, 0.3), (10, 90, 50), (29.87, 30.12, 30), (-0.5, 0.25, 0),
+    [(40, 41, 40), (0, 3, 2), (0.3, 0.4, 0.3), (10, 90, 50), (29.87, 30.12, 30), (-0.5, 0.25, 0),
      (0.1234, 0.1299, 0.127), (-7.31, -7.29, -7.3), (1e300, 2e300, 1.5e300)],
 )  # fmt: skip
 def test_an_edge_is_the_shortest_decimal(lower, upper, edge):

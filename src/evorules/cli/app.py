@@ -1,6 +1,5 @@
 """The `evorules` command."""
 
-import logging
 import os
 import pkgutil
 import sys
@@ -47,5 +46,4 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    logging.basicConfig(format="%(message)s")
     sys.exit(run(sys.argv[1:]))

@@ -37,13 +37,17 @@ def edges_between(lower: np.ndarray, upper: np.ndarray, dates: bool = False) -> 
         digits = digits.clip(-_LARGEST_EXACT_POWER, _LARGEST_EXACT_POWER)
         # Only whole powers of ten are exact, so divide by 100 rather than multiply by 0.01.
         size, parts = 10.0 ** np.maximum(-digits, 0), 10.0 ** np.maximum(digits, 0)
+        # The wide unit is no reason to sit on the lower value: from 0 to 3, cut at 2.
+        may_touch = np.vstack([(upper - lower) * parts[0] / size[0] > 0.99, np.isfinite(lower)])
         if dates:
             units = np.outer(_DATE_UNITS, np.ones(len(middle)))
             size, parts = np.vstack([units, size]), np.vstack([np.ones_like(units), parts])
+            may_touch = np.vstack([units > 0, may_touch])
         position = middle * parts / size
         nearer = np.round(position)
         farther = nearer + np.where(nearer > position, -1, 1)
         candidates = np.stack([nearer * size / parts, farther * size / parts], axis=1)
+    candidates = np.where(may_touch[:, None] | (candidates > lower), candidates, np.nan)
     candidates = np.vstack([candidates.reshape(2 * len(size), -1), lower])
     first_fit = ((lower <= candidates) & (candidates < upper)).argmax(axis=0)
     return candidates[first_fit, np.arange(len(lower))] + 0.0  # Adding 0 turns -0 into 0.

@@ -32,7 +32,7 @@ def votes_for(population: Population, codes: np.ndarray) -> np.ndarray:
     """[row, action, FITNESS or PAYOFF]. Where no rule has an action, its fitness is 0."""
     votes, matches = new_votes(population, len(codes)), new_matches(population.index)
     for rows in batches(population.index, len(codes)):
-        _vote_on_rows(population, matches, codes[rows], votes[rows])
+        vote_on_rows(population, matches, codes[rows], votes[rows])
     return votes
 
 
@@ -78,7 +78,7 @@ def tally(population: Population, matches: Matches, votes: np.ndarray) -> None:
 
 
 @kernel
-def _vote_on_rows(
+def vote_on_rows(
     population: Population, matches: Matches, codes: np.ndarray, votes: np.ndarray
 ) -> None:
     for row in range(len(codes)):

@@ -11,7 +11,7 @@ import pandas as pd
 from evorules.data.columns import Table, take_rows
 from evorules.data.recent import Rows
 from evorules.engine.index import new_matches
-from evorules.engine.votes import _vote_on_rows
+from evorules.engine.votes import vote_on_rows
 from evorules.errors import InputError
 from evorules.estimators.base import TrainingSet
 from evorules.estimators.classifier import TabularClassifier, classes_of
@@ -60,7 +60,7 @@ class OnlineClassifier(OnlineEstimator, TabularClassifier):
 
     def _voter(self, rows: Rows, votes: np.ndarray) -> Any:
         population = self.population_
-        return partial(_vote_on_rows, population, new_matches(population.index), rows.codes, votes)
+        return partial(vote_on_rows, population, new_matches(population.index), rows.codes, votes)
 
     def _predictions(self, votes: np.ndarray) -> np.ndarray:
         return self.classes_[self._probabilities(votes).argmax(axis=1)]
