@@ -18,6 +18,8 @@ def real(
 ) -> float:
     """A finite number from `low` to `high`. With `above`, `low` itself is refused."""
     is_number = isinstance(value, _NUMBERS) and not isinstance(value, bool)
+    if isinstance(value, np.generic):
+        value = value.item()
     if is_number and abs(value) < 1e300 and low <= value <= high and not (above and value == low):
         return float(value)
     opening = "(" if above or low == -math.inf else "["

@@ -56,7 +56,7 @@ def test_scores_follow_plain_multisurf():
     X, y = rng.integers(3, size=(41, 5)), rng.integers(2, size=41)
     expected = np.zeros(5)
     for row in range(41):
-        differences, others = np.delete(X != X[row], row, axis=0), np.delete(y, row)
+        differences, others = np.delete(X[row] != X, row, axis=0), np.delete(y, row)
         distances = differences.sum(axis=1)
         near = distances < distances.mean() - distances.std() / 2
         misses, hits = (

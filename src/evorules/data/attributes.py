@@ -15,6 +15,7 @@ MISSING = 0
 UNSEEN = 1
 FIRST_VALUE = 2
 CODE = np.uint16
+_LAST_DATE = 9e12
 
 Category = str | int | float | bool
 Kind = Literal["number", "date", "category"]
@@ -85,6 +86,7 @@ class Attribute:
             and edges.ndim == 1
             and len(edges) < MAX_BINS
             and np.isfinite(edges).all()
+            and (data["kind"] != "date" or (abs(edges) < _LAST_DATE).all())
             and (edges[1:] > edges[:-1]).all()
             and all(isinstance(category, Category) for category in categories)
             and len(set(categories)) == len(categories) <= MAX_CATEGORIES

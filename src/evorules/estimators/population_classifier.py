@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evorules.data.columns import Table
+from evorules.data.columns import Table, take_rows
 from evorules.data.encoding import Encoding
 from evorules.engine.population import live_slots
 from evorules.engine.snapshot import live_conditions
@@ -16,15 +16,19 @@ from evorules.estimators.online_classifier import OnlineClassifier
 from evorules.estimators.population_inspection import InspectablePopulation
 from evorules.rules.parse import with_bounds_of
 from evorules.rules.ruleset import RuleSet
+from evorules.threads import count_threads, spans, threads
 
 _VOTES_AT_A_TIME = 2**21
+_ROWS_AT_A_TIME = 2**14
 _PRIOR_WEIGHT = 1e-9
 
 
 class PopulationClassifier(OnlineClassifier, InspectablePopulation):
     init: Any
+    n_jobs: int | None
 
     def _fit_encoding(self, table: Table) -> Encoding:
+        count_threads(self.n_jobs)  # A bad value should not wait for the first prediction.
         encoding = super()._fit_encoding(table)
         written = written_rules(self.init, encoding)
         return with_bounds_of(written, encoding) if written else encoding
@@ -39,14 +43,15 @@ class PopulationClassifier(OnlineClassifier, InspectablePopulation):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the matching rules' vote; with no match, of the training rows."""
-        codes = self._encode(X)
-        size = _VOTES_AT_A_TIME // self._n_actions
-        return np.concatenate(
-            [
-                self._probabilities(votes_for(self.population_, codes[start : start + size]))
-                for start in range(0, len(codes), size)
-            ]
-        )
+        table = self._checked_table(X)
+        parts = spans(len(table), min(_ROWS_AT_A_TIME, _VOTES_AT_A_TIME // self._n_actions))
+
+        def predict_part(rows: slice) -> np.ndarray:
+            codes = self.encoding_.encode(take_rows(table, rows) if len(parts) > 1 else table)
+            return self._probabilities(votes_for(self.population_, codes))
+
+        with threads(self.n_jobs) as map_tasks:
+            return np.concatenate(map_tasks(predict_part, parts))
 
     def _probabilities(self, votes: np.ndarray) -> np.ndarray:
         scores = self._class_scores(votes)

@@ -70,9 +70,9 @@ class UCSClassifier(PopulationClassifier):
     _: KW_ONLY
     population_size: int | None = None
     n_steps: int | None = None
-    nu: float = 10
+    nu: float = 20
     vote: str = "numerosity"
-    smoothing: float = 2.0
+    smoothing: float = 1.5
     forgetting: float = 0.0
     accuracy_threshold: float = 0.99
     fitness_sharing: bool = False
@@ -80,18 +80,18 @@ class UCSClassifier(PopulationClassifier):
     beta: float = 0.2
     max_conditions: int | None = None
     attribute_scores: Any = "relief"
-    change_rate: float = 0.5
+    change_rate: float = 0.7
     attribute_tracking: bool = False
     p_wildcard: float | None = None
-    spread: float = 1.0
+    spread: float = 1.5
     theta_ga: float = 25
-    selection: str = "tournament"
+    selection: str = "roulette"
     tournament_size: float = 0.4
     crossover: str = "uniform"
     crossover_rate: float = 0.8
     mutation: str = "niche"
     mutation_rate: float | None = None
-    ga_subsumption: bool = True
+    ga_subsumption: bool = False
     theta_sub: int = 20
     theta_del: int = 20
     delta: float = 0.1
@@ -104,10 +104,14 @@ class UCSClassifier(PopulationClassifier):
     class_weight: Any = None
     categorical_features: Any = None
     max_bins: int | None = None
+    n_jobs: int | None = None
     random_state: Any = None
 
     def _new_population(self, data: TrainingSet, seeder: np.random.Generator) -> Population:
-        capacity, rng = settings.capacity_of(self, 2000), new_generator(seeder)
+        capacity, rng = (
+            settings.table_capacity_of(self, data.codes, self._n_actions),
+            new_generator(seeder),
+        )
         population = new_population(
             self.encoding_, self._n_actions, capacity, rng, accuracy.MEMORY_SIZE
         )
@@ -132,7 +136,7 @@ class UCSClassifier(PopulationClassifier):
         return settings.table_variation_of(self, self.n_features_in_, self.specificity_limit_)
 
     def _phases(self, data: TrainingSet) -> list[tuple[Teacher, int]]:
-        n_steps = whole("n_steps", settings.given_or(self.n_steps, 60_000))
+        n_steps = settings.table_steps_of(self, data.codes, 100_000)
         tracking = None
         if flag("attribute_tracking", self.attribute_tracking):
             if data.codes.size > _MAX_TRACKED_CELLS:
@@ -177,9 +181,9 @@ class UCSClassifier(PopulationClassifier):
 
     def _vote_factors(self) -> tuple[str, ...]:
         census = self.population_.census
-        if census.votes_by_copies:
+        if census["votes_by_copies"]:
             return "numerosity", "accuracy"
-        return ("fitness", "accuracy") if census.shares_fitness else ("fitness",)
+        return ("fitness", "accuracy") if census["shares_fitness"] else ("fitness",)
 
     def _rule_set(self) -> RuleSet:
         statistics = {"accuracy": "prediction"} | {

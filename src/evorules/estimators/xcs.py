@@ -62,6 +62,7 @@ class XCSClassifier(PopulationClassifier):
     class_weight : None, "balanced" or a dict. Rows are drawn in proportion to their weights.
     categorical_features : Nominal columns that hold numbers: names, positions, a mask or "all".
     max_bins : The most bins of a numeric column.
+    n_jobs : Threads for predicting many rows, or -1 for every core. Results do not depend on it.
     random_state : The seed.
 
     Examples
@@ -114,10 +115,11 @@ class XCSClassifier(PopulationClassifier):
     class_weight: Any = None
     categorical_features: Any = None
     max_bins: int | None = None
+    n_jobs: int | None = None
     random_state: Any = None
 
     def _new_population(self, data: TrainingSet, seeder: np.random.Generator) -> Population:
-        capacity = settings.capacity_of(self, 2000)
+        capacity = settings.table_capacity_of(self, data.codes, self._n_actions)
         system, rng = self._system(), new_generator(seeder)
         start = [system.initial_prediction, system.initial_error, system.initial_fitness]
         memory = np.repeat(start, len(system.rates.history_weights))
@@ -127,7 +129,8 @@ class XCSClassifier(PopulationClassifier):
         return population
 
     def _phases(self, data: TrainingSet) -> list[tuple[Teacher, int]]:
-        n_steps = whole("n_steps", settings.given_or(self.n_steps, 100_000))
+        # A step tries one class, so more classes need more steps.
+        n_steps = settings.table_steps_of(self, data.codes, 100_000 * (self._n_actions / 2) ** 0.5)
         phases = [(self._teacher(), n_steps)]
         if n_condensing := whole("n_condensation_steps", self.n_condensation_steps):
             phases.append((self._teacher(condensing=True), n_condensing))

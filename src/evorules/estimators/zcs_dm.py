@@ -87,6 +87,7 @@ class ZCSDMClassifier(PopulationClassifier):
     class_weight: Any = None
     categorical_features: Any = None
     max_bins: int | None = None
+    n_jobs: int | None = None
     random_state: Any = None
 
     def _new_population(self, data: TrainingSet, seeder: np.random.Generator) -> Population:

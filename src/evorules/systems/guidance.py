@@ -18,7 +18,7 @@ from evorules.engine.variation import Variation, adjust, nth_specified, specify,
 from evorules.jit import inlined, integer
 
 # The share of draws that ignores the scores, which may be wrong.
-_UNGUIDED_SHARE = 0.25
+_UNGUIDED_SHARE = 0.5
 _ATTEMPTS = 8
 
 

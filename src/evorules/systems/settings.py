@@ -6,6 +6,8 @@ that follows the data.
 
 from typing import Any
 
+import numpy as np
+
 from evorules.engine.genetics import NicheGA
 from evorules.engine.population import Population
 from evorules.engine.update import rates_of
@@ -23,6 +25,17 @@ def given_or(value: Any, default: Any) -> Any:
 
 def capacity_of(model: Any, default: int) -> int:
     return whole("population_size", given_or(model.population_size, default), 1, LIMITS["rules"])
+
+
+def table_capacity_of(model: Any, codes: np.ndarray, n_classes: int) -> int:
+    """More rows and more classes can support more rules."""
+    default = 2000 * min(max(len(codes) / 2000, 1) ** 0.25, 3) * max(n_classes / 4, 1) ** 0.5
+    return capacity_of(model, int(round(default, -2)))
+
+
+def table_steps_of(model: Any, codes: np.ndarray, least: float) -> int:
+    default = least * min(max(len(codes) / 1000, 1) ** 0.5, 10)
+    return whole("n_steps", given_or(model.n_steps, round(default, -3)))
 
 
 def check_structure(model: Any, population: Population, memory_size: int) -> None:
