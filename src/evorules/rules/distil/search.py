@@ -8,7 +8,7 @@ import numpy as np
 
 from evorules.data.encoding import Encoding
 from evorules.engine.conditions import Condition
-from evorules.rules.distil.covers import covers_of, overlaps, sums_over
+from evorules.rules.distil.covers import covers_of, sums_over
 from evorules.rules.distil.drafts import FREE, MAX_SLOTS, Drafts, blank_drafts, drafts_of, joined
 from evorules.rules.distil.ensemble import Ensemble
 from evorules.rules.distil.polish import Landscape, landscape_of, polish
@@ -26,7 +26,6 @@ _BY_GRADIENT = 0.7
 _MAX_POOL = 400
 # With fewer cells than this, handing work to a thread takes longer than doing it.
 _CELLS_WORTH_A_THREAD = 50_000
-_WORDS_AT_A_TIME = 2**17
 
 
 class Found(NamedTuple):
@@ -51,7 +50,9 @@ class Searcher:
         n_slots = min(max_conditions, MAX_SLOTS, codes.shape[1])
         self._shape = n_slots, int(np.diff(table.starts).max())
         self._pool = drafts_of(pool, *self._shape)
-        self._pool_covers = self.covers_of(self._pool)
+        self._is_tall = len(codes) > 2 * _SAMPLE_ROWS
+        # A tall table's pool is matched anew against each sample.
+        self._pool_covers = None if self._is_tall else self.covers_of(self._pool)
 
     def blank(self, count: int) -> Drafts:
         return blank_drafts(count, *self._shape)
@@ -66,9 +67,7 @@ class Searcher:
         whole = self._landscape(rules, output, ALONE, price)
         kin = rules.gives[:, output[0]].nonzero()[0]
         n_seeded = _SEEDED_IF_THOROUGH if thorough else _SEEDED
-        fresh = seeded(self.blank(n_seeded), whole, self._rng)
-        starts = self._starts(whole, fresh, rules.drafts.take(kin[1:]))
-        finalists = self._finalists(whole, starts, self.blank(0))
+        finalists = self._finalists(whole, n_seeded, rules.drafts.take(kin[1:]), self.blank(0))
         covers = self.covers_of(finalists)
         best = self._choose(whole, finalists, covers, rules, kin)
         self._enlarge_pool(finalists, covers)
@@ -83,7 +82,7 @@ class Searcher:
         if not points.any():
             return None
         whole = self._landscape(without, outputs, points / np.linalg.norm(points), price)
-        finalists = self._finalists(whole, self._starts(whole, self.blank(1), own), own)
+        finalists = self._finalists(whole, 0, own, own)
         kin = without.gives[:, outputs[np.abs(points).argmax()]].nonzero()[0]
         best = self._choose(whole, finalists, self.covers_of(finalists), without, kin)
         return None if best is None or (best.cover == rules.covers[rule]).all() else best
@@ -94,31 +93,29 @@ class Searcher:
         landscape = self._table._replace(ridge=rules.ridge, price=price)
         return _with_slopes(landscape, rules.loss.slopes(outputs, direction))
 
-    def _starts(self, whole: Landscape, fresh: Drafts, kin: Drafts) -> Drafts:
-        covers = self._pool_covers
-        parts = spans(len(covers), _WORDS_AT_A_TIME // covers.shape[1] + 1)
-        sums = self._map(lambda part: sums_over(covers[part], whole.slopes), parts)
-        gradients, curvatures = np.concatenate([np.empty((2, 0)), *sums], axis=1)
-        gains = gradients**2 / (curvatures * (1 - curvatures / whole.curvature) + whole.ridge)
-        return joined(
-            self._pool.take(np.argsort(-gains, kind="stable")[:_FROM_THE_POOL]),
-            fresh,
+    def _finalists(self, whole: Landscape, n_seeded: int, kin: Drafts, own: Drafts) -> Drafts:
+        """The best distinct drafts, polished on the whole table. `own` has a place for sure."""
+        heats = _sample_of(whole, self._rng) if self._is_tall else whole
+        starts = joined(
+            self._best_of_pool(heats),
+            seeded(self.blank(n_seeded), heats, self._rng) if n_seeded else self.blank(1),
             varied(kin, _VARIED, self._rng),
         )
-
-    def _finalists(self, whole: Landscape, starts: Drafts, own: Drafts) -> Drafts:
-        """The best distinct drafts, polished on the whole table."""
-        heats, (n_rows, width) = whole, whole.codes.shape
-        if n_rows > 2 * _SAMPLE_ROWS:
-            heats = _sample_of(whole, self._rng)
-        if width > 2 * _SAMPLE_COLUMNS:
+        if len(whole.on_offer) > 2 * _SAMPLE_COLUMNS:
             heats = heats._replace(on_offer=self._some_attributes())
             # A greedy search of all columns finds those that no draft has met yet.
             own = own if own.size else self.blank(1)
-        if heats is whole:
-            return self._best_polished(whole, joined(starts, own), _FINALISTS)
-        winners = self._best_polished(heats, starts, _FINALISTS_AFTER_HEATS - own.size)
-        return self._best_polished(whole, joined(winners, own), _FINALISTS)
+        if heats is not whole:
+            starts = self._best_polished(heats, starts, _FINALISTS_AFTER_HEATS - own.size)
+        return self._best_polished(whole, joined(starts, own), _FINALISTS)
+
+    def _best_of_pool(self, heats: Landscape) -> Drafts:
+        covers = self._pool_covers
+        if covers is None:
+            covers = covers_of(self._pool, heats.columns)
+        gradients, curvatures = sums_over(covers, heats.slopes)
+        gains = gradients**2 / (curvatures * (1 - curvatures / heats.curvature) + heats.ridge)
+        return self._pool.take(np.argsort(-gains, kind="stable")[:_FROM_THE_POOL])
 
     def _some_attributes(self) -> np.ndarray:
         """Half are those that the pool's newest drafts test, and half are drawn at random."""
@@ -138,7 +135,7 @@ class Searcher:
         """The draft of most worth once the `kin` among the rules have adjusted their points."""
         basis = rules.covers[kin]
         gradients, curvatures = sums_over(covers, whole.slopes)
-        shared = overlaps(np.concatenate([basis, covers]), whole.slopes, len(kin))
+        shared = rules.loss.overlaps(np.concatenate([basis, covers]), whole.slopes, len(kin))
         hessian, shared = shared[: len(kin)] + np.diag(rules.ridges()[kin]), shared[len(kin) :]
         novelty = curvatures - (np.linalg.solve(hessian, shared.T).T * shared).sum(axis=1)
         lengths = (drafts.attributes != FREE).sum(axis=1)
@@ -154,7 +151,8 @@ class Searcher:
     def _enlarge_pool(self, drafts: Drafts, covers: np.ndarray) -> None:
         """Keep the runners-up, which often win later. The oldest drafts make room."""
         self._pool = joined(self._pool, drafts).view(slice(-_MAX_POOL, None))
-        self._pool_covers = np.concatenate([self._pool_covers, covers])[-_MAX_POOL:]
+        if self._pool_covers is not None:
+            self._pool_covers = np.concatenate([self._pool_covers, covers])[-_MAX_POOL:]
 
 
 def _with_slopes(landscape: Landscape, slopes: np.ndarray) -> Landscape:

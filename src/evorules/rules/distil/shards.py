@@ -52,6 +52,15 @@ class Shards:
         descents, hessians = zip(*self._each(terms, covers), strict=True)
         return _total(descents), _total(hessians)
 
+    def overlaps(self, covers: np.ndarray, slopes: np.ndarray, n_leading: int) -> np.ndarray:
+        """As `covers.overlaps`, a shard at a time."""
+
+        def of_shard(words: slice) -> np.ndarray:
+            part = np.ascontiguousarray(covers[:, words])
+            return overlaps(part, slopes[64 * words.start :], n_leading)
+
+        return _total(self._map(of_shard, self._words))
+
     def add_points(self, output: int, covers: np.ndarray, points: np.ndarray) -> None:
         self._each(lambda loss, part: loss.shift(output, spread(part, points, loss.n_rows)), covers)
 
