@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from evorules.data.attributes import FIRST_VALUE, MISSING
+from evorules.data.attributes import FIRST_VALUE, MISSING, Attribute
 from evorules.data.encoding import Encoding
 from evorules.data.recent import Rows
 from evorules.errors import InputError
@@ -119,12 +119,16 @@ def terms_from_data(data: list[list[Any]], encoding: Encoding) -> np.ndarray:
         attribute = encoding.attributes[index] if 0 <= index < len(encoding.names) else None
         if not (
             attribute is not None
-            and (attribute.ordered if code == NUMBER else 0 <= code < attribute.n_codes)
+            and (code == MISSING or code in _value_codes(attribute))
             and abs(centre) < np.inf
             and 0 < scale < np.inf
         ):
             raise InputError("A term of the local models is not valid.")
     return terms
+
+
+def _value_codes(attribute: Attribute) -> range:
+    return range(NUMBER, NUMBER + 1) if attribute.ordered else range(FIRST_VALUE, attribute.n_codes)
 
 
 def _offered(encoding: Encoding, codes: np.ndarray) -> list[tuple[int, int]]:

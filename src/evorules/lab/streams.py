@@ -33,6 +33,11 @@ STREAM_SETTINGS: dict[str, dict[str, Any]] = {
         "theta_ga": 7,
         "mutation_rate": 0.15,
         "spread": 0.5,
+        "ga_subsumption": True,
+        "tournament_size": 0.4,
+        "change_rate": 0.5,
+        "nu": 10,
+        "smoothing": 2.0,
     },
 }
 _ROWS_AT_A_TIME = 2**14
