@@ -81,7 +81,10 @@ def main():
     labelled |= {f"{name}, shuffled": shuffled(name) for name in ("magic", "pendigits")}
     print_table(
         ["Accuracy, %", *CLASSIFIERS, "River's adaptive forest", "Last value"],
-        (score_row(label, "classification", CLASSIFIERS, *data) for label, data in labelled.items()),
+        (
+            score_row(label, "classification", CLASSIFIERS, *data)
+            for label, data in labelled.items()
+        ),
     )
     amounts = {f"Air Quality, {target}": air_quality(target) for target in ("NO2(GT)", "CO(GT)")}
     amounts |= {"Friedman": friedman(), "airfoil, shuffled": shuffled("airfoil")}

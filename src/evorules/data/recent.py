@@ -75,13 +75,19 @@ class RecentRows:
             kept[: len(new) - n_fitting] = new[n_fitting:]
         self.n_seen += len(rows.codes)
 
-    def add_one(self, row: Rows) -> None:
-        place = self.n_seen % self.size
-        numbers, categories, codes, targets, weights = self.ring
-        numbers[place], codes[place] = row.numbers, row.codes
-        targets[place], weights[place] = row.targets[0], row.weights[0]
-        if categories.size:
-            categories[place] = row.categories
+    def add_one(
+        self,
+        numbers: np.ndarray,
+        categories: np.ndarray,
+        codes: np.ndarray,
+        target: Any,
+        weight: float,
+    ) -> None:
+        place, ring = self.n_seen % self.size, self.ring
+        ring.numbers[place], ring.codes[place] = numbers, codes
+        ring.targets[place], ring.weights[place] = target, weight
+        if len(categories):
+            ring.categories[place] = categories
         self.n_seen += 1
 
     def last(self, count: int = MOST_ROWS) -> Rows:

@@ -56,6 +56,9 @@ def first_table(x: Any) -> Any:
 class OneRow:
     """Space for a row and its votes. Whoever uses it holds `lock`."""
 
+    vote: Callable[[], None]
+    decide: Callable[[], Any]
+
     def __init__(self, encoding: Encoding, target_type: Any, votes: np.ndarray) -> None:
         self.encoding, self.votes, self.lock = encoding, votes, Lock()
         self.rows = Rows(
@@ -66,17 +69,17 @@ class OneRow:
             np.empty(1),
         )
         self.learn: Callable[[], None] | None = None
-        self.vote: Callable[[], None] | None = None
         attributes = encoding.attributes
         self._ordered = encoding.ordered.tolist()
         self._nominal = [(index, attributes[index]) for index in encoding.nominal.tolist()]
-        self._blank = [index for index, attribute in self._nominal if is_blank(attribute)]
+        self.blank = [index for index, attribute in self._nominal if is_blank(attribute)]
         self._is_plain = all(attribute.kind != "date" for attribute in attributes)
         self._has_warned = False
         self._cells: Sequence[Any] = ()
         names = encoding.names
         self._pick: Any = itemgetter(*names) if len(names) > 1 else lambda x: [x[names[0]]]
-        self._numbers, self._categories, self._codes = (part[0] for part in self.rows[:3])
+        self.numbers, self.categories, self.codes = (part[0] for part in self.rows[:3])
+        self.target, self.weight = self.rows.targets, self.rows.weights
 
     def cells_of(self, x: Any) -> Sequence[Any]:
         """A row's cells in column order. A name that a mapping lacks is a missing value."""
@@ -107,8 +110,8 @@ class OneRow:
         row = _object_row(cells)
         return pd.DataFrame(row, columns=self.encoding.names, dtype=object) if named else row
 
-    def wakes_a_column(self, cells: Sequence[Any]) -> bool:
-        return bool(self._blank) and any(pd.isna(cells[index]) is not True for index in self._blank)
+    def wakes(self, cells: Sequence[Any]) -> bool:
+        return any(pd.isna(cells[index]) is not True for index in self.blank)
 
     def fill(self, cells: Sequence[Any]) -> None:
         # A row is usually learned just after it is predicted.
@@ -117,13 +120,13 @@ class OneRow:
         self._cells = ()
         ordered = [cells[index] for index in self._ordered] if self._nominal else cells
         try:
-            self._numbers[:] = ordered if self._is_plain else self._converted(ordered)
+            self.numbers[:] = ordered if self._is_plain else self._converted(ordered)
         except (TypeError, ValueError):
-            self._numbers[:] = self._converted(ordered)
+            self.numbers[:] = self._converted(ordered)
         self.encoding.bin(self.rows.numbers, self.rows.codes)
         for place, (index, attribute) in enumerate(self._nominal):
-            category = self._categories[place] = as_category(cells[index], attribute.name)
-            self._codes[index] = attribute.code_of(category)
+            category = self.categories[place] = as_category(cells[index], attribute.name)
+            self.codes[index] = attribute.code_of(category)
         self._cells = cells
 
     def _converted(self, cells: Sequence[Any]) -> list[float]:

@@ -1,5 +1,6 @@
 """Learning from a stream: in batches or a row at a time, which always come to the same model."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
@@ -44,8 +45,8 @@ class OnlineEstimator(EvolvingEstimator):
     def _predictions(self, votes: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def _prediction(self, votes: np.ndarray) -> Any:
-        """`_predictions` for one row, as a plain value."""
+    def _decider(self, votes: np.ndarray) -> Callable[[], Any]:
+        """`_predictions` for whatever one row's `votes` then hold, as a plain value."""
         raise NotImplementedError
 
     def _stream_targets(self, y: np.ndarray) -> np.ndarray:
@@ -90,30 +91,32 @@ class OnlineEstimator(EvolvingEstimator):
 
     def learn_one(self, x: Any, y: Any, sample_weight: float = 1.0) -> None:
         """`partial_fit` for one row: a dict by column name, or a sequence."""
-        if "recent_" not in self.__dict__ and not self.__sklearn_is_fitted__():
+        state = self.__dict__
+        if "population_" not in state:
             self._stream(first_table(x), [y], sample_weight)
             return
-        one, target = self.one_row_, self._known_target(y)
+        one, recent, target = self.one_row_, state.get("recent_"), self._known_target(y)
         cells = one.cells_of(x)
-        is_usual = "recent_" in self.__dict__ and target is not None
-        is_usual = is_usual and isinstance(sample_weight, (float, int))
-        if not (is_usual and 0 < sample_weight <= MAX_WEIGHT) or one.wakes_a_column(cells):
-            self._stream(
-                one.table_of(cells, hasattr(self, "feature_names_in_")), [y], sample_weight
-            )
+        is_plain = sample_weight == 1 and state.get("class_weight") is None
+        is_usual = is_plain or (
+            isinstance(sample_weight, float | int) and 0 < sample_weight <= MAX_WEIGHT
+        )
+        if recent is None or target is None or not is_usual or (one.blank and one.wakes(cells)):
+            self._stream(one.table_of(cells, "feature_names_in_" in state), [y], sample_weight)
             return
-        rows, recent = one.rows, self.recent_
         with one.lock:
             one.fill(cells)
-            rows.targets[0], rows.weights[0] = target, sample_weight
+            one.target[0], one.weight[0] = target, sample_weight
             if one.learn is None:
-                lessons = self._lessons(rows, np.zeros(1, np.int64), one.votes[:0])
+                lessons = self._lessons(one.rows, np.zeros(1, np.int64), one.votes[:0])
                 one.learn = prepared(self.stream_teacher_, lessons)
-            is_plain = sample_weight == 1 and self.__dict__.get("class_weight") is None
-            for _ in range(1 if is_plain else self._repeats(rows, recent.n_seen + 1)[0]):
+            if is_plain:
                 one.learn()
-            recent.add_one(rows)
-        self.__dict__.pop("rules_", None)
+            else:
+                for _ in range(self._repeats(one.rows, recent.n_seen + 1)[0]):
+                    one.learn()
+            recent.add_one(one.numbers, one.categories, one.codes, target, sample_weight)
+        state.pop("rules_", None)
         if recent.n_seen == recent.next_review:
             self._review()
 
@@ -123,18 +126,17 @@ class OnlineEstimator(EvolvingEstimator):
             return None
         one = self.one_row_
         with one.lock:
-            return self._prediction(self._votes_on_one(one, x))
-
-    def _votes_on_one(self, one: OneRow, x: Any) -> np.ndarray:
-        one.fill(one.cells_of(x))
-        if one.vote is None:
-            one.vote = prepared(self._voter(one.rows, one.votes))
-        one.vote()
-        return one.votes
+            one.fill(one.cells_of(x))
+            one.vote()
+            return one.decide()
 
     @cached_property
     def one_row_(self) -> OneRow:
-        return OneRow(self.encoding_, self._TARGET_TYPE, new_votes(self.population_, 1))
+        one = OneRow(
+            self.encoding_, self._TARGET_TYPE, np.zeros_like(new_votes(self.population_, 1))
+        )
+        one.vote, one.decide = prepared(self._voter(one.rows, one.votes)), self._decider(one.votes)
+        return one
 
     @cached_property
     def stream_teacher_(self) -> Teacher:

@@ -1,6 +1,6 @@
 """What a stream of labels adds: classes that turn up late, and their weights."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from functools import cached_property, partial
 from typing import Any, Self
@@ -51,7 +51,9 @@ class OnlineClassifier(OnlineEstimator, TabularClassifier):
             return {}
         one = self.one_row_
         with one.lock:
-            probabilities = self._probabilities(self._votes_on_one(one, x))
+            one.fill(one.cells_of(x))
+            one.vote()
+            probabilities = self._probabilities(one.votes)
         return dict(zip(self.class_places_, probabilities[0].tolist(), strict=True))
 
     @cached_property
@@ -65,12 +67,19 @@ class OnlineClassifier(OnlineEstimator, TabularClassifier):
     def _predictions(self, votes: np.ndarray) -> np.ndarray:
         return self.classes_[self._probabilities(votes).argmax(axis=1)]
 
-    def _prediction(self, votes: np.ndarray) -> Any:
-        scores = self._class_scores(votes)[0].tolist()
-        *_, second, best = sorted([0.0, *scores])
-        is_clear = best - second > _CLEAR_LEAD * sum(scores)
-        place = scores.index(best) if is_clear else self._probabilities(votes).argmax()
-        return list(self.class_places_)[place]
+    def _decider(self, votes: np.ndarray) -> Callable[[], Any]:
+        labels, view = list(self.class_places_), self._class_scores(votes)[0]
+        # Scores that are just a part of the votes need not be asked for again.
+        is_view = np.shares_memory(view, votes)
+
+        def decide() -> Any:
+            scores = (view if is_view else self._class_scores(votes)[0]).tolist()
+            ranked = sorted(scores)
+            if len(ranked) > 1 and ranked[-1] - ranked[-2] > _CLEAR_LEAD * sum(ranked):
+                return labels[scores.index(ranked[-1])]
+            return labels[self._probabilities(votes).argmax()]
+
+        return decide
 
     def _any_target(self) -> Any:
         return next(iter(self.class_places_))

@@ -1,5 +1,6 @@
 """XCSF as a scikit-learn regressor."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, ClassVar
@@ -20,6 +21,7 @@ from evorules.errors import InputError
 from evorules.estimators import local_models
 from evorules.estimators.base import TrainingSet
 from evorules.estimators.evolving import Teacher
+from evorules.estimators.local_inspection import InspectableLocalModels
 from evorules.estimators.online import OnlineEstimator
 from evorules.estimators.regressor import LARGEST_TARGET, TabularRegressor, amounts_of
 from evorules.parameters import choice, probability, real, whole
@@ -32,10 +34,11 @@ _STATISTICS = ("fitness", "numerosity", "experience", "niche_size")
 _MOST_TERMS = 255
 _COMPACTION_CELLS = 2**23
 _STREAM_DRIFT = 1e-5
+_PASSES = 2.0
 
 
 @dataclass(repr=False, eq=False)
-class XCSFRegressor(OnlineEstimator, TabularRegressor):
+class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
     """XCSF: rules whose outcome is a local linear model, for a numeric target.
 
     Rules breed where their model is accurate, so the population cuts the inputs into overlapping
@@ -76,17 +79,17 @@ class XCSFRegressor(OnlineEstimator, TabularRegressor):
     prediction: str = "rls"
     max_terms: int = 23
     learning_rate: float = 0.1
-    rls_scale: float = 1.0
+    rls_scale: float = 4.0
     drift: float | None = None
     complexity_penalty: float = 1.0
-    beta: float = 0.02
+    beta: float = 0.03
     eta: Any = 1.0
     mam: bool = True
     epsilon_0: float | None = None
     alpha: float = 1.0
     nu: float = 4
     p_wildcard: float | None = None
-    spread: float = 1.0
+    spread: float = 0.5
     max_conditions: int | None = None
     theta_ga: float = 15
     selection: str = "tournament"
@@ -139,8 +142,8 @@ class XCSFRegressor(OnlineEstimator, TabularRegressor):
     def _predictions(self, votes: np.ndarray) -> np.ndarray:
         return votes[:, 0, PAYOFF].copy()
 
-    def _prediction(self, votes: np.ndarray) -> float:
-        return votes.item(PAYOFF)
+    def _decider(self, votes: np.ndarray) -> Callable[[], float]:
+        return partial(votes.item, PAYOFF)
 
     def _stream_targets(self, y: np.ndarray) -> np.ndarray:
         return amounts_of(y)
@@ -201,6 +204,8 @@ class XCSFRegressor(OnlineEstimator, TabularRegressor):
             real("rls_scale", self.rls_scale, 0, 1e6, above=True),
             real("drift", settings.given_or(self.drift, 0 if n_rows else _STREAM_DRIFT), 0, 1),
             penalty * (len(shared.terms) + 1) / n_rows if n_rows else 0.0,
+            # After a few passes, least squares has nothing more to learn from the same rows.
+            _PASSES * n_rows if n_rows and penalty and self._least_squares else np.inf,
         )
         if len(shared.fallback) != model_size(len(shared.terms), fitting.least_squares):
             raise InputError("prediction cannot change while a population goes on learning.")

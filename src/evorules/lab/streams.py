@@ -39,6 +39,7 @@ STREAM_SETTINGS: dict[str, dict[str, Any]] = {
         "nu": 10,
         "smoothing": 2.0,
     },
+    "xcsf": {"population_size": 100},
 }
 _ROWS_AT_A_TIME = 2**14
 _ROWS_TO_JUDGE_BY = 100

@@ -63,6 +63,7 @@ class Fitting(NamedTuple):
     rls_scale: float
     drift: float
     penalty: float  # for each weight of a model, divided by the table's rows; 0 in a stream
+    learning_span: float  # the age after which a rule's model stays as it is
 
 
 class Scratch(NamedTuple):
@@ -83,7 +84,7 @@ def learn(
 ) -> None:
     first_tested = len(lessons.order) - len(lessons.votes)
     start, inputs, track = _model_start(population, shared), scratch.inputs, shared.track
-    least_noise = _LEAST_NOISE * track.spread
+    born = np.uint64(start - 1)
     for step in range(len(lessons.order)):
         number = lessons.order[step]
         row, target = lessons.codes[number], lessons.targets[number]
@@ -107,11 +108,14 @@ def learn(
             slot, miss = niche[place], target - work.numbers[place]
             rule, memory = population.rules[slot], population.memory[slot]
             rule.experience += 1
-            _update_model(memory, start, rule.experience, miss, fitting, shared, scratch)
+            if rule.experience == 1:
+                memory[born] = rule.timestamp
+            age = population.census.time - memory[born]
+            if age <= fitting.learning_span or rule.experience == 1:
+                _update_model(memory, start, rule.experience, miss, fitting, shared, scratch)
             miss = abs(miss)
             if fitting.penalty > 0:
-                excess = fitting.penalty * _mean_wait(population, slot, start - 1)
-                miss += excess * (miss + least_noise)
+                miss += _optimism(age / rule.experience, miss, fitting, track)
             update_error(population, slot, miss, xcs)
         update_fitness(population, niche, xcs, work.numbers)
         evolve(population, niche, row, xcs, work.numbers)
@@ -163,16 +167,13 @@ def _model_start(population: Population, shared: Shared) -> int:
 
 
 @inlined
-def _mean_wait(population: Population, slot: int, born: int) -> float:
-    """The steps between a rule's matches: the table's rows for each one that it matches.
+def _optimism(mean_wait: float, miss: float, fitting: Fitting, track: Record) -> float:
+    """How much a miss on a row met before understates one on a new row.
 
-    It meets the same rows again and again, so its misses understate those on new rows, by about
-    its weights for each such row (Akaike's final prediction error). That is added to its error.
+    That is in proportion to a rule's weights for each distinct row that it matches (Akaike's final
+    prediction error), and the wait between its matches tells how many those are.
     """
-    rule, memory = population.rules[slot], population.memory[slot]
-    if rule.experience == 1:
-        memory[born] = rule.timestamp
-    return (population.census.time - memory[born]) / rule.experience
+    return fitting.penalty * mean_wait * (miss + _LEAST_NOISE * track.spread)
 
 
 @inlined
