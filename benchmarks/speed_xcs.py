@@ -75,7 +75,7 @@ def time_xcsf(X, y, size, n_steps, p_wildcard):
     )
     rng = np.random.default_rng(0)
     rows, actions = rng.integers(len(X), size=n_steps), rng.integers(2, size=n_steps)
-    states = X.astype(float)
+    states = np.ascontiguousarray(X, float)
     lessons = list(
         zip(
             states[rows], actions.tolist(), (y[rows] == actions).astype(float).tolist(), strict=True

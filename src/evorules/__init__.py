@@ -1,9 +1,10 @@
 """Learning classifier systems: evolve readable IF-THEN rules, fast."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
-# Loaded on first use, so that importing the package costs nothing.
+# Loaded on first use, so that importing the package costs little.
 _HOMES = {
     "InputError": "errors",
     "RuleClassifier": "estimators.rule_classifier",
@@ -31,3 +32,8 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+# Gymnasium has no plug-ins, so this import is what makes `evorules/Maze4-v0` known to it.
+if find_spec("gymnasium"):
+    import_module("evorules.agents")

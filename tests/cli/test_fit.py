@@ -88,7 +88,7 @@ def test_help_imports_nothing_heavy():
 import sys
 from evorules.cli.app import run
 run(["--help"]), run(["fit", "--help"])
-print(sorted({"numba", "sklearn", "pandas", "numpy"} & set(sys.modules)))
+print(sorted({"numba", "sklearn", "pandas", "scipy"} & set(sys.modules)))
 """
     assert python(script).stdout.endswith("[]\n")
 

@@ -65,7 +65,10 @@ def column_names(X: Table) -> list[str]:
 
 
 def column_of(X: Table, index: int) -> Column:
-    return X.iloc[:, index] if isinstance(X, pd.DataFrame) else X[:, index]
+    if not isinstance(X, pd.DataFrame):
+        return X[:, index]
+    # By name is several times quicker than by position.
+    return X[X.columns[index]] if X.columns.is_unique else X.iloc[:, index]
 
 
 def take_rows(X: Table, rows: np.ndarray | slice) -> Table:

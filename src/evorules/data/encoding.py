@@ -62,15 +62,20 @@ class Encoding:
             for column, name in zip(columns, names, strict=True)
         )
 
-    def encode(self, X: Any) -> np.ndarray:
-        """The code of each cell: [rows, attributes]."""
+    def encode(self, X: Any, needed: np.ndarray | None = None) -> np.ndarray:
+        """The code of each cell: [rows, attributes].
+
+        Nominal columns that the mask `needed` leaves out are not read, and come out as missing.
+        """
         X = as_table(X)
         if X.shape[1] != len(self.attributes):
             raise InputError(f"X has {X.shape[1]} columns, but {len(self.names)} were expected.")
         if len(X) < _FEW_ROWS and isinstance(X, pd.DataFrame) and not self._has_dates:
             X = X.to_numpy(dtype=object if len(self.nominal) else None)
-        codes = np.empty(X.shape, CODE)
-        for index in self.nominal.tolist():
+        codes = np.zeros(X.shape, CODE)
+        for index in (
+            self.nominal if needed is None else self.nominal[needed[self.nominal]]
+        ).tolist():
             codes[:, index] = _nominal_codes(column_of(X, index), self.attributes[index])
         if len(self.ordered):
             size = max(_CELLS_AT_A_TIME // len(self.ordered), 8192)
@@ -159,8 +164,13 @@ def _chosen_columns(chosen: Any, names: list[str]) -> set[str]:
 def _nominal_codes(column: Column, attribute: Attribute) -> Any:
     if len(column) < _FEW_ROWS:
         return [attribute.code_of(cell) for cell in column.tolist()]
-    places, values = categories_of(column, attribute.name)
-    return np.array([attribute.code_of(value) for value in values], CODE)[places]
+    cells = getattr(column, "array", column)
+    if isinstance(cells, pd.Categorical) and len(cells.categories) <= len(cells):
+        # A missing cell's place is -1, which is that of the None.
+        places, values = cells.codes, [*np.asarray(cells.categories.array, object), None]
+    else:
+        places, values = categories_of(column, attribute.name)
+    return np.array([attribute.code_of(value) for value in values], CODE).take(places)
 
 
 @kernel

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -102,7 +103,8 @@ class DistilledEstimator(InspectableEstimator):
     def _totals(self, X: Any) -> np.ndarray:
         """[row, output], in units."""
         table = self._checked_table(X)
-        rules, encode = self.rules_, self.encoding_.encode
+        rules = self.rules_
+        encode = partial(self.encoding_.encode, needed=rules.index.users > 0)
         if len(table) <= _ROWS_AT_A_TIME:
             return rules.totals(encode(table))
         with threads(self.n_jobs) as map_tasks:
