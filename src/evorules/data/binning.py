@@ -30,6 +30,11 @@ def _cuts(counts: np.ndarray, max_bins: int) -> np.ndarray:
 
 def edges_between(lower: np.ndarray, upper: np.ndarray, dates: bool = False) -> np.ndarray:
     """For each pair, the roundest number in [lower, upper); of several, the most central."""
+    if all(
+        low % 1 == 0 and high == low + 1
+        for low, high in zip(lower.tolist(), upper.tolist(), strict=True)
+    ):
+        return lower + 0.0  # Counts and flags are common, and need no search.
     middle = lower / 2 + upper / 2
     with np.errstate(all="ignore"):
         # A unit as wide as the gap has at most one multiple in it; the next one has at least one.

@@ -7,9 +7,21 @@ import numpy as np
 Record = Any
 
 
+class _Fields(np.void):
+    """Like `np.record`, which takes microseconds over every attribute, NumPy's own included."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in (self.dtype.fields or ()):
+            raise AttributeError(name)
+        return self[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
 def record_type(**fields: type) -> np.dtype:
     """A structured dtype whose fields are attributes in plain Python too, as they are in Numba."""
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)), align=True)
+    return np.dtype((_Fields, np.dtype(list(fields.items()), align=True)), align=True)
 
 
 def new_record(dtype: np.dtype) -> Record:
