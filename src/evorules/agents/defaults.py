@@ -20,13 +20,20 @@ _EXACT = {
 _NUMBERED = {"gamma": 0.99, "trace_decay": 0.5, "beta": 0.03, "mutation_rate": 0.0}
 # Bins and memory both let different states look alike. One-step payoffs then mislead, and the GA
 # favours rules that are safely vague, so payoffs come from whole trails and breeding is rare.
-_BINNED = {"trace_decay": 1.0, "gradient": True, "theta_ga": 20_000, "spread": 0.15}
+_BINNED = {
+    "gamma": 0.98,
+    "beta": 0.1,
+    "trace_decay": 1.0,
+    "gradient": True,
+    "theta_ga": 20_000,
+    "spread": 0.15,
+}
 _REMEMBERING = {
     "gamma": 0.75,
-    "exploration": 0.5,
+    "exploration": 0.35,
     "trace_decay": 1.0,
-    "beta": 0.03,
-    "theta_ga": 400,
+    "beta": 0.02,
+    "theta_ga": 2000,
     "p_wildcard": 0.0,
 }
 _COPIES_PER_NICHE = 10

@@ -50,7 +50,9 @@ class Player:
     def begin(self, observation: Any, mode: int) -> int:
         self._interface.sensors.write(observation, self._episode.row)
         self._episode.state["mode"] = mode
-        return self._interface.first_move + self._respond(BEGUN, 0.0)
+        move = self._respond(BEGUN, 0.0)
+        self._respond = _without_dispatch(self._respond)
+        return self._interface.first_move + move
 
     def step(self, observation: Any, reward: float, terminated: bool, truncated: bool) -> int:
         # Nothing is asked of a final observation, which some environments let leave their space.
@@ -111,6 +113,18 @@ class Player:
             action = self.step(observation, reward, terminated, truncated or not steps_left)
             if terminated or truncated:
                 return
+
+
+def _without_dispatch(call: partial[int]) -> partial[int]:
+    """Go straight to the machine code that has just served a call.
+
+    Numba works out the types of some fifty arguments at each call, which takes longer than the
+    step itself. A player's never change.
+    """
+    signatures = getattr(call.func, "signatures", ())
+    if len(signatures) != 1:
+        return call
+    return partial(call.func.get_overload(signatures[0]), *call.args)  # type: ignore[attr-defined]
 
 
 def checked_reward(reward: Any) -> float:

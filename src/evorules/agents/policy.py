@@ -28,6 +28,9 @@ def distil_policy(
     """`rows` and `actions` are the steps to account for."""
     stride = -(-len(rows) // _MOST_STEPS)
     rows, actions = rows[::stride], actions[::stride]
+    # The agent's choices for one row differ only where they tie, so any one stands for all.
+    _, firsts, kinds = np.unique(rows, axis=0, return_index=True, return_inverse=True)
+    actions = actions[firsts][kinds.ravel()]
     n_steps = len(rows)
     conditions: list[Condition] = []
     outcomes, counts = [], []
@@ -55,7 +58,10 @@ def distil_policy(
 
 class Policy(RuleSet):
     def remark(self, number: int) -> str:
-        return super().remark(number).replace(" row", " step", 1)
+        support, precision = (self.statistics[name][number] for name in ("support", "precision"))
+        n_wrong = round(support * (1 - precision))
+        steps = f"{support:,} step{'' if support == 1 else 's'}"
+        return f"{steps}, in {n_wrong:,} of which the agent differs" if n_wrong else steps
 
 
 def _next_rule(

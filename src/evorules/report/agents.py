@@ -1,6 +1,7 @@
 """An agent's score in words, and pictures of how it learned and of what it does in a maze."""
 
 import logging
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -112,15 +113,17 @@ def _draw_policy(axes: Axes, agent: Any, env: Any) -> None:
         axes.text(column + 0.5, row + 0.5, "F", ha="center", va="center_baseline")
     arrows = _greedy_moves(agent, env)
     memories = sorted({memory for _, memory, _ in arrows})
-    for cell, memory, move in arrows:
-        (row, column), way = maze.place_of(cell), np.array(list(COMPASS.values())[move][::-1])
-        way, rank = 0.56 * way / np.hypot(*way), memories.index(memory)
-        # Arrows for different memories lie side by side.
-        aside = (rank - (len(memories) - 1) / 2) / len(memories) * np.array([-way[1], way[0]])
-        aside *= 1 if move < len(COMPASS) // 2 else -1
-        x, y = np.array([column, row]) + 0.5 - way / 2 + aside
-        style = {"width": 0.04, "head_width": 0.18, "head_length": 0.2, "linewidth": 0}
-        axes.arrow(x, y, *way, length_includes_head=True, color=colour(rank), **style)
+    for cell, group in groupby(arrows, key=lambda arrow: arrow[0]):
+        (row, column), choices = maze.place_of(cell), list(group)
+        size = 0.6 / len(choices) ** 0.6
+        style = {"width": size / 14, "head_width": size / 3, "head_length": size / 3}
+        for rank, (_, memory, move) in enumerate(choices):
+            way = np.array(list(COMPASS.values())[move][::-1])
+            way = size * way / np.hypot(*way)
+            # A cell's arrows lie along its diagonal.
+            x, y = np.array([column, row]) + (rank + 1) / (len(choices) + 1) - way / 2
+            shade = colour(memories.index(memory))
+            axes.arrow(x, y, *way, length_includes_head=True, color=shade, linewidth=0, **style)
     if memories != [""]:
         keys = [Line2D([], [], color=colour(rank), linewidth=3) for rank in range(len(memories))]
         place: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
