@@ -16,7 +16,7 @@ RUNS = [
     *((XCSAgent, {}, maze, 2_000) for maze in ("Woods101", "Maze7")),
     *((XCSAgent, {"memory_bits": 1}, maze, 10_000) for maze in ("Woods101", "Maze7")),
     (XCSAgent, {"memory_bits": 2}, "Woods101half", 30_000),
-    (XCSAgent, {"memory_bits": 3}, "Woods102", 30_000),
+    (XCSAgent, {"memory_bits": 2}, "Woods102", 30_000),
     (ZCSAgent, {}, "Woods1", 10_000),
     (ZCSAgent, {"greedy_interval": None}, "Woods1", 10_000),
 ]
@@ -27,14 +27,16 @@ UPDATE_EPISODES = 1_000
 def final_rows():
     for kind, settings, maze, n_episodes in RUNS:
         env = gymnasium.make(f"evorules/{maze}-v0")
-        agents = (kind(random_state=seed, **settings).learn(env, n_episodes) for seed in SEEDS)
+        n_settling = n_episodes // 10 if "memory_bits" in settings else 0
+        agents = (kind(random_state=seed, **settings) for seed in SEEDS)
+        agents = (agent.learn(env, n_episodes, n_settling=n_settling) for agent in agents)
         steps = np.array([agent.evaluate(env).mean_steps for agent in agents])
         optimum = env.unwrapped.maze.optimum
         arguments = ", ".join(f"{name}={value}" for name, value in settings.items())
         yield [
             maze,
             f"`{kind.__name__}({arguments})`",
-            f"{n_episodes:,}",
+            f"{n_episodes:,}" + (f" ({n_settling:,} settling)" if n_settling else ""),
             *(f"{figure:.3f}" for figure in (optimum, steps.mean(), steps.max())),
             f"{steps.mean() / optimum - 1 + 1e-12:+.1%}",
         ]

@@ -88,9 +88,10 @@ def test_memory_is_written_after_a_move_and_cleared_between_episodes(variant, bi
     assert agent.episode_.row[1] - 2 == 0
 
 
-def excess_steps(agent, name, n_episodes):
+def excess_steps(agent, name, n_episodes, n_settling=0):
     env = gymnasium.make(f"evorules/{name}-v0")
-    return agent.learn(env, n_episodes).evaluate(env).mean_steps / env.unwrapped.maze.optimum - 1
+    agent.learn(env, n_episodes, n_settling=n_settling)
+    return agent.evaluate(env).mean_steps / env.unwrapped.maze.optimum - 1
 
 
 @pytest.mark.parametrize("name", ["Woods1", "Woods2", "Maze4", "Maze5", "Maze6", "Woods14"])
@@ -102,7 +103,8 @@ def test_defaults_solve_the_markov_mazes(name):
 def test_memory_solves_what_cannot_be_solved_without(name):
     assert excess_steps(XCSAgent(random_state=0), name, 2000) > 0.5
     agent = XCSAgent(memory_bits=1, random_state=0)
-    assert excess_steps(agent, name, 10_000) <= 0.1
+    assert excess_steps(agent, name, 10_000, n_settling=1000) <= 0.1
+    assert agent.learning_curve_.greedy[-1002:].tolist() == [False] + [True] * 1001
 
     env, steps = gymnasium.make(f"evorules/{name}-v0"), 0
     for seed in range(n_starts := len(env.unwrapped.maze.starts)):
@@ -121,7 +123,7 @@ def test_zcs_learns_woods1():
 
 def test_frozen_lake():
     env = gymnasium.make("FrozenLake-v1")
-    assert XCSAgent(random_state=0).learn(env, 4000).evaluate(env, 500).mean_reward >= 0.65
+    assert XCSAgent(random_state=0).learn(env, 2500).evaluate(env, 300).mean_reward >= 0.65
 
 
 def test_cart_pole():

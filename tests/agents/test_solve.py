@@ -13,6 +13,7 @@ def test_solve_prints_the_policy_and_saves_the_agent_and_a_plot(cli, tmp_path):
     assert " THEN northeast" in result.out
     assert "The optimum is 3.5 steps; the agent takes no more." in result.out
     assert "optimum 3.5" in plot.read_text() and "Greedy moves" in plot.read_text()
+    assert "THEN northeast  # prediction" in cli("rules", agent).out
     assert len(load(agent).learning_curve_) == 4000
 
 

@@ -86,30 +86,32 @@ class Agent(BaseEstimator):
         env: Any,
         n_episodes: int = 5000,
         *,
-        explore: bool = True,
+        n_settling: int = 0,
         target_reward: float | None = None,
         callback: Callback | None = None,
     ) -> Self:
-        """Play `n_episodes` more. Every `greedy_interval`-th is greedy, or all without `explore`.
+        """Play `n_episodes` more. Every `greedy_interval`-th is greedy, as are the last `n_settling`.
 
         With `target_reward`, learning stops once a greedy evaluation is clearly at least that.
         `callback(agent, episodes_done, n_episodes)` is called often, and stops learning by
         returning True. An evorules maze without wrappers of your own runs in compiled code.
         """
         n_episodes = whole("n_episodes", n_episodes, 0, _MOST_EPISODES)
-        interval = self._greedy_interval() if flag("explore", explore) else 1
+        n_settling = whole("n_settling", n_settling, 0, n_episodes)
+        interval = self._greedy_interval()
         target = None if target_reward is None else real("target_reward", target_reward)
         self._check_between_episodes()
         if not hasattr(self, "population_"):
             self.prepare(env)
         play = self._player(self.episode_).in_environment(env, step_limit(env))
         size, done = self._episodes_per_slice(env), 0
+        first_settling = len(self.history_) + n_episodes - n_settling
         while done < n_episodes:
             count = min(size, n_episodes - done)
             if target is not None:
                 count = min(count, _CHECK_INTERVAL - len(self.history_) % _CHECK_INTERVAL)
             numbers = len(self.history_) + np.arange(count)
-            is_greedy = (numbers + 1) % interval == 0
+            is_greedy = ((numbers + 1) % interval == 0) | (numbers >= first_settling)
             results = new_results(np.where(is_greedy, EXPLOITING, EXPLORING))
             # A seed for each episode, so that neither slices nor a saved file change a result.
             seeds = scrambled(numbers.astype(np.uint64) + np.uint64(self.seed_)) >> np.uint64(33)

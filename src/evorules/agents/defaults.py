@@ -33,7 +33,7 @@ _REMEMBERING = {
     "exploration": 0.35,
     "trace_decay": 1.0,
     "beta": 0.02,
-    "theta_ga": 2000,
+    "theta_ga": 20_000,
     "p_wildcard": 0.0,
 }
 _COPIES_PER_NICHE = 10

@@ -34,7 +34,7 @@ def solve(
     model
         The kind of agent.
     episodes
-        The most episodes to learn from.
+        The most episodes to learn from. The last tenth are all greedy, to let the policy settle.
     set
         A parameter of the agent, as NAME=VALUE, such as memory_bits=1. Repeat for more.
     env_set
@@ -77,6 +77,7 @@ def solve(
             agent.learn(
                 env,
                 episodes,
+                n_settling=episodes // 10,
                 target_reward=None if keep_going else target,
                 callback=lambda _, done, total: report(done, total),
             )
