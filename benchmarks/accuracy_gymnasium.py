@@ -10,7 +10,7 @@ SEEDS = range(10)
 # The environment, the arguments of `learn`, and the episodes of the test.
 RUNS = [
     ("FrozenLake-v1", {"n_episodes": 5_000}, 1_000),
-    ("CartPole-v1", {"n_episodes": 10_000, "target_reward": 490}, 100),
+    ("CartPole-v1", {"n_episodes": 10_000, "target_reward": 475}, 100),
 ]
 
 

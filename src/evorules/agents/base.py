@@ -28,6 +28,7 @@ _EVALUATION_EPISODES = 100
 _MOST_EPISODES = 10**8
 _EPISODES_PER_SLICE = 1000
 _CHECK_INTERVAL = 20
+_SCREENING_EPISODES = 10
 # Built again when they are needed, so neither saved nor pickled.
 _PASSING = ("rules_", "_actor", "_is_acting", "_learner", "_open_result")
 
@@ -90,7 +91,7 @@ class Agent(BaseEstimator):
         target_reward: float | None = None,
         callback: Callback | None = None,
     ) -> Self:
-        """Play `n_episodes` more. Every `greedy_interval`-th is greedy, as are the last `n_settling`.
+        """Play `n_episodes` more. Each `greedy_interval`-th and the last `n_settling` are greedy.
 
         With `target_reward`, learning stops once a greedy evaluation is clearly at least that.
         `callback(agent, episodes_done, n_episodes)` is called often, and stops learning by
@@ -134,7 +135,10 @@ class Agent(BaseEstimator):
         if latest["reward"][is_greedy if is_greedy.any() else slice(None)].mean() < target:
             return False
         # These seeds are far from those of `evaluate`, whose test thus stays independent.
-        test = self.evaluate(env, seed=2**30 + len(self.history_) * _EVALUATION_EPISODES)
+        seed = 2**30 + len(self.history_) * _EVALUATION_EPISODES
+        if self.evaluate(env, _SCREENING_EPISODES, seed=seed).mean_reward < target:
+            return False
+        test = self.evaluate(env, seed=seed + _SCREENING_EPISODES)
         return test.mean_reward - 2 * test.std_reward / test.n_episodes**0.5 >= target
 
     def act(self, observation: Any) -> int:
