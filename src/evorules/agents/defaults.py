@@ -30,7 +30,7 @@ _BINNED = {
 }
 _REMEMBERING = {
     "gamma": 0.75,
-    "exploration": 0.35,
+    "exploration": 0.5,
     "trace_decay": 1.0,
     "beta": 0.02,
     "theta_ga": 20_000,
