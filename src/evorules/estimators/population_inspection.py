@@ -12,7 +12,6 @@ from evorules.engine.conditions import fields_of, unpack
 from evorules.engine.matching import index_of
 from evorules.engine.population import TINY, Population, live_slots
 from evorules.engine.regrowth import with_only
-from evorules.engine.snapshot import live_conditions
 from evorules.errors import InputError
 from evorules.estimators.catalog import with_parameters
 from evorules.estimators.classifier import TabularClassifier
@@ -25,6 +24,7 @@ from evorules.rules.explanation import Contributions
 
 # Of scores that differ only by rounding, that of the commoner class wins, as in `predict`.
 _TIE_BREAK = 1e-9
+_LARGEST_POOL = 2000
 
 
 class InspectablePopulation(InspectableEstimator, TabularClassifier):
@@ -85,7 +85,7 @@ class InspectablePopulation(InspectableEstimator, TabularClassifier):
             model.max_rules = min(RULES_A_CLASS * len(self.classes_), len(self.rules_)) or None
             data = with_parameters(model, parameters)._start_afresh(table, y, None)
             model.encoding_, model.reading_ = self.encoding_, self.reading_
-            pool = live_conditions(self.population_, self.encoding_)
+            pool = self.rules_.conditions[:_LARGEST_POOL]
             return model._distil(data._replace(codes=self.encoding_.encode(data.table)), pool)
         if parameters:
             raise InputError(f"{method!r} takes no parameters, but got {', '.join(parameters)}.")

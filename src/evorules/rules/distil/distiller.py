@@ -20,9 +20,11 @@ _FEW_ROWS = 125
 # An output gets no more rules after this many searches in a row found none worth its price.
 _PATIENCE = 2
 _THOROUGH_SEARCHES = 3
+# A limit on rules below this one is tight.
 _ROOMY = 20
-# As a share of the deviance with no rules.
+# A round is quiet if revision gains less than this share of the deviance with no rules.
 _WORTH_ANOTHER_ROUND, _MOST_ROUNDS = 0.03, 12
+# Tests in a long rule, and the quiet rounds in a row that such rules are given.
 _LONG_RULE, _PERSISTENCE = 3.2, 3
 _FINE_TOLERANCE = 0.01
 

@@ -23,7 +23,7 @@ _FINALISTS, _FINALISTS_AFTER_HEATS = 8, 2
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = 2000, 50
 # The share of the sample that is drawn by gradient; the rest is by curvature.
 _BY_GRADIENT = 0.7
-_MAX_POOL = 400
+_SMALLEST_POOL_LIMIT = 400
 # With fewer cells than this, handing work to a thread takes longer than doing it.
 _CELLS_WORTH_A_THREAD = 50_000
 
@@ -50,6 +50,7 @@ class Searcher:
         n_slots = min(max_conditions, MAX_SLOTS, codes.shape[1])
         self._shape = n_slots, int(np.diff(table.starts).max())
         self._pool = drafts_of(pool, *self._shape)
+        self._pool_limit = max(2 * len(pool), _SMALLEST_POOL_LIMIT)
         self._is_tall = len(codes) > 2 * _SAMPLE_ROWS
         # A tall table's pool is matched anew against each sample.
         self._pool_covers = None if self._is_tall else self.covers_of(self._pool)
@@ -150,9 +151,9 @@ class Searcher:
 
     def _enlarge_pool(self, drafts: Drafts, covers: np.ndarray) -> None:
         """Keep the runners-up, which often win later. The oldest drafts make room."""
-        self._pool = joined(self._pool, drafts).view(slice(-_MAX_POOL, None))
+        self._pool = joined(self._pool, drafts).view(slice(-self._pool_limit, None))
         if self._pool_covers is not None:
-            self._pool_covers = np.concatenate([self._pool_covers, covers])[-_MAX_POOL:]
+            self._pool_covers = np.concatenate([self._pool_covers, covers])[-self._pool_limit :]
 
 
 def _with_slopes(landscape: Landscape, slopes: np.ndarray) -> Landscape:
