@@ -97,6 +97,24 @@ def test_a_saved_stream_goes_on_exactly(model, stop, tmp_path):
         assert copy.predict_then_learn(X[stop:], y[stop:]).tolist() == expected
 
 
+def test_a_saved_stream_holds_no_rows(model):
+    X = np.random.default_rng(0).random((900, 3))
+    X = pd.DataFrame(X).assign(site=np.where(X[:, 0] > 0.5, "a", "b"))
+    support = model.partial_fit(X, X[0] > 0.5).rules_.statistics["support"]
+    for kept in model.export_state()["recent"], model.__getstate__()["recent_"]:
+        assert 0 < len(kept["targets"]) < 900
+        for column in *kept["numbers"], *kept["categories"], kept["targets"]:
+            assert column == sorted(column)
+    copy = pickle.loads(pickle.dumps(model))
+    assert copy.rules_.statistics["support"].tolist() == support.tolist()
+
+
+def test_a_wide_stream_finds_its_useful_terms():
+    X = np.random.default_rng(0).normal(size=(6000, 80))
+    model = XCSFRegressor(random_state=0).partial_fit(X, X[:, 5] + X[:, 40] - X[:, 78])
+    assert model.score(X, X[:, 5] + X[:, 40] - X[:, 78]) > 0.99
+
+
 def test_rows_without_a_target_are_only_predicted(model):
     X, y = changing(model, 600)
     hidden = (np.arange(600) % 7 > 4) & (np.arange(600) > 140)
@@ -157,6 +175,7 @@ def test_memory_stays_bounded_under_endless_change(model):
     "make",
     [
         lambda: stream_model(None, "classification", {"random_state": 0}),
+        lambda: UCSClassifier(random_state=0),
         lambda: XCSClassifier(population_size=800, random_state=0),
     ],
 )

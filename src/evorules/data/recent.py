@@ -1,4 +1,8 @@
-"""The last rows of a stream, from which its encoding grows."""
+"""The last rows of a stream, from which its encoding grows.
+
+Rows are never saved. A review looks at each column on its own and in no order, so a saved model
+needs only each column's sorted values since the last review to go on exactly as it would have.
+"""
 
 from typing import Any, NamedTuple, Self
 
@@ -14,7 +18,6 @@ MOST_ROWS = 2048
 _USUAL_WAIT = 256
 _FIRST_WAIT = 4
 _MOST_CELLS = 2**19
-_LARGEST_FLOAT = np.finfo(np.float64).max
 
 
 class Rows(NamedTuple):
@@ -47,6 +50,13 @@ def fill_codes(rows: Rows, encoding: Encoding) -> None:
         rows.codes[:, index] = np.fromiter(map(codes.__getitem__, cells), CODE, len(cells))
 
 
+def unlinked(rows: Rows) -> Rows:
+    """Each column of numbers or codes sorted on its own, and the targets with their weights."""
+    order = np.lexsort([rows.weights, rows.targets])
+    numbers, codes = np.sort(rows.numbers, axis=0), np.sort(rows.codes, axis=0)
+    return Rows(numbers, rows.categories, codes, rows.targets[order], rows.weights[order])
+
+
 class RecentRows:
     """A ring of rows, and the count of rows at which they are next reviewed.
 
@@ -64,6 +74,8 @@ class RecentRows:
             np.zeros(self.size),
         )
         self.n_seen = 0
+        # The rows before this one were restored, as sorted columns, and are no real rows.
+        self.n_restored = 0
         self.wait = self.next_review = _FIRST_WAIT
 
     def add(self, rows: Rows) -> None:
@@ -90,11 +102,17 @@ class RecentRows:
             ring.categories[place] = categories
         self.n_seen += 1
 
-    def last(self, count: int = MOST_ROWS) -> Rows:
+    def last(self, count: int) -> Rows:
         count, stop = min(count, self.n_seen, self.size), (self.n_seen - 1) % self.size + 1
         return self.ring.take(
             slice(stop - count, stop) if count <= stop else np.r_[stop - count : stop]
         )
+
+    def whole_rows(self) -> Rows:
+        return self.last(self.n_seen - self.n_restored)
+
+    def unreviewed(self) -> Rows:
+        return self.last(self.n_seen - (self.next_review - self.wait))
 
     def plan_review(self, has_changed: bool) -> None:
         """A column such as a clock calls for a change every time, so changes lengthen the wait."""
@@ -110,20 +128,14 @@ class RecentRows:
             self.ring = self.ring._replace(numbers=numbers, categories=categories)
         fill_codes(self.ring.take(slice(self.n_seen)), new)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # joblib may hand over a read-only map of the file.
-        self.__dict__.update(state, ring=Rows(*map(np.array, state["ring"])))
-
     def to_data(self) -> dict[str, Any]:
-        rows = self.last()
-        # JSON has neither NaN nor infinity, and the largest floats fall in the same bins.
-        numbers = rows.numbers.clip(-_LARGEST_FLOAT, _LARGEST_FLOAT)
+        rows = unlinked(self.unreviewed())
         return {
             "n_seen": self.n_seen,
             "wait": self.wait,
             "next_review": self.next_review,
-            "numbers": np.where(np.isnan(numbers), np.array(None), numbers).tolist(),
-            "categories": rows.categories.tolist(),
+            "numbers": np.where(np.isnan(rows.numbers), np.array(None), rows.numbers).T.tolist(),
+            "categories": [sorted(column, key=repr) for column in rows.categories.T.tolist()],
             "targets": rows.targets.tolist(),
             "weights": rows.weights.tolist(),
         }
@@ -136,10 +148,10 @@ class RecentRows:
         recent.next_review = whole(
             "next_review", data["next_review"], max(n_seen + 1, recent.wait), n_seen + recent.wait
         )
-        count = min(n_seen, recent.size)
+        count = n_seen - (recent.next_review - recent.wait)
         rows = Rows(
-            np.array(data["numbers"], np.float64).reshape(count, len(encoding.ordered)),
-            np.array(data["categories"], object).reshape(count, len(encoding.nominal)),
+            np.array(data["numbers"], np.float64).reshape(len(encoding.ordered), count).T.copy(),
+            np.array(data["categories"], object).reshape(len(encoding.nominal), count).T,
             np.empty((count, len(encoding.attributes)), CODE),
             np.array(data["targets"], target_type).reshape(count),
             np.array(data["weights"], np.float64).reshape(count),
@@ -149,8 +161,8 @@ class RecentRows:
             and np.isfinite(rows.targets).all()
             and (np.isfinite(rows.weights) & (rows.weights > 0)).all()
         ):
-            raise InputError("The model's recent rows are not valid.")
+            raise InputError("The model's recent values are not valid.")
         fill_codes(rows, encoding)
-        recent.n_seen = n_seen - count
+        recent.n_seen, recent.n_restored = n_seen - count, n_seen
         recent.add(rows)
         return recent

@@ -24,7 +24,8 @@ TERM = np.dtype(
 )
 _MOST_CATEGORIES = 64
 _SAMPLE_CELLS = 2**22
-_ROWS_FOR_A_CHOICE = 8
+_ROWS_FOR_A_CHOICE, _ROWS_FOR_A_TRIAL = 8, 64
+_LITTLE_EFFECT = 0.1
 # A scale is out of date once recent rows reach this far, or vary this little, in its units.
 _TOO_FAR, _TOO_NARROW = 3.0, 0.02
 _LARGEST = 1e150
@@ -36,22 +37,37 @@ def new_terms(encoding: Encoding, keys: list[tuple[int, int]]) -> np.ndarray:
     return np.array([(a, code, places.get(a, 0), 0, 1) for a, code in keys], TERM)
 
 
-def with_more_terms(terms: np.ndarray, encoding: Encoding, rows: Rows, limit: int) -> np.ndarray:
-    """Add all the terms that the encoding offers or, if those are too many, the most useful."""
-    codes, numbers = rows.codes, rows.numbers
+def best_terms(encoding: Encoding, rows: Rows, limit: int) -> np.ndarray:
+    """All the terms that a table offers or, if those are too many, the most useful."""
+    terms = new_terms(encoding, _offered(encoding, rows.codes) if limit else [])
+    _standardise(terms, rows.numbers)
+    if len(terms) <= limit:
+        return terms
+    sample = slice(None, None, -(-len(rows.codes) * len(terms) // _SAMPLE_CELLS))
+    values = term_values(terms, rows.codes[sample], rows.numbers[sample])
+    count = min(limit, max(len(values) // _ROWS_FOR_A_CHOICE, 1))
+    return terms[_forward_selection(values, rows.targets[sample], count)]
+
+
+def next_terms(
+    terms: np.ndarray, effects: np.ndarray, encoding: Encoding, rows: Rows, limit: int
+) -> np.ndarray:
+    """A stream takes up new terms while it has room. Then those of little effect, in standard
+    deviations of the target, make way for untried ones, in column order."""
     held = terms[["attribute", "code"]].tolist()
-    offered = [key for key in _offered(encoding, codes) if key not in held]
-    joined = new_terms(encoding, held + offered)
-    joined[["centre", "scale"]][: len(held)] = terms[["centre", "scale"]]
-    if len(held) >= limit or not offered:
-        return joined[: len(held)]
-    _standardise(joined[len(held) :], numbers)
-    if len(joined) <= limit:
-        return joined
-    sample = slice(None, None, -(-len(codes) * len(joined) // _SAMPLE_CELLS))
-    values = term_values(joined, codes[sample], numbers[sample])
-    count = min(limit, max(len(values) // _ROWS_FOR_A_CHOICE, len(held)))
-    return joined[_forward_selection(values, rows.targets[sample], len(held), count)]
+    offered = sorted(set(_offered(encoding, rows.codes)).difference(held))
+    kept = np.arange(len(held))
+    if len(held) >= limit and len(rows.codes) >= _ROWS_FOR_A_TRIAL:
+        last = max(held, default=(np.inf,))
+        offered = [key for key in offered if key > last]
+        weakest = np.argsort(effects, kind="stable")[: min(-(-limit // 2), len(offered))]
+        kept = np.delete(kept, weakest[effects[weakest] < _LITTLE_EFFECT])
+    added = offered[: max(limit - len(kept), 0)]
+    joined = new_terms(encoding, [held[place] for place in kept] + added)
+    joined[["centre", "scale"]][: len(kept)] = terms[kept][["centre", "scale"]]
+    if added:
+        _standardise(joined[len(kept) :], rows.numbers)
+    return joined
 
 
 def restandardised(terms: np.ndarray, numbers: np.ndarray) -> np.ndarray:
@@ -71,19 +87,17 @@ def restandardised(terms: np.ndarray, numbers: np.ndarray) -> np.ndarray:
 def conversion(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """The matrix that turns weights on 1 and the old terms into the same function of the new.
 
-    The new terms start with the old ones.
+    A term that is gone counts as 0, which for a number is its centre.
     """
-    matrix = np.eye(len(old) + 1, len(new) + 1)
-    gaps = {
-        a: p for p, a in enumerate(new["attribute"].tolist(), 1) if new["code"][p - 1] == MISSING
-    }
-    for place, (before, after) in enumerate(zip(old.tolist(), new.tolist(), strict=False), 1):
-        (attribute, code, _, centre, scale), (*_, new_centre, new_scale) = before, after
-        if code == NUMBER:
-            matrix[place, place] = new_scale / scale
-            matrix[place, 0] = (new_centre - centre) / scale
-            if attribute in gaps:
-                matrix[place, gaps[attribute]] = -matrix[place, 0]
+    matrix = np.zeros((len(old) + 1, len(new) + 1))
+    matrix[0, 0] = 1
+    places = {key: place for place, key in enumerate(new[["attribute", "code"]].tolist(), 1)}
+    for row, (attribute, code, _, centre, scale) in enumerate(old.tolist(), 1):
+        if place := places.get((attribute, code)):
+            *_, new_centre, new_scale = new[place - 1].item()
+            matrix[row, place], matrix[row, 0] = new_scale / scale, (new_centre - centre) / scale
+            if code == NUMBER and (gap := places.get((attribute, MISSING))):
+                matrix[row, gap] = -matrix[row, 0]
     return matrix
 
 
@@ -132,9 +146,14 @@ def _value_codes(attribute: Attribute) -> range:
 
 
 def _offered(encoding: Encoding, codes: np.ndarray) -> list[tuple[int, int]]:
-    keys = []
+    keys, patterns = [], {np.zeros(len(codes), bool).tobytes()}
     for index, attribute in enumerate(encoding.attributes):
-        wanted = [MISSING] if attribute.has_missing and attribute.n_values else []
+        wanted = []
+        if attribute.has_missing and attribute.n_values:
+            # Columns that go missing together need only one term for it.
+            pattern = (codes[:, index] == MISSING).tobytes()
+            wanted = [] if pattern in patterns else [MISSING]
+            patterns.add(pattern)
         if attribute.ordered:
             wanted = [NUMBER, *wanted] if attribute.n_values > 1 else wanted
         elif attribute.n_values > _MOST_CATEGORIES:
@@ -154,21 +173,17 @@ def _standardise(terms: np.ndarray, numbers: np.ndarray) -> None:
     terms["centre"][numeric], terms["scale"][numeric] = centres, np.where(scales > 0, scales, 1)
 
 
-def _forward_selection(
-    values: np.ndarray, targets: np.ndarray, n_held: int, count: int
-) -> list[int]:
-    """The first `n_held` columns, and then each that explains most of what is still unexplained."""
+def _forward_selection(values: np.ndarray, targets: np.ndarray, count: int) -> list[int]:
+    """One after another, the column that explains most of what is still unexplained."""
     values, targets = values - values.mean(axis=0), targets - targets.mean()
     floors = 1e-9 * (values**2).sum(axis=0)
     chosen: list[int] = []
-    for turn in range(count):
+    for _ in range(count):
         sizes = np.einsum("ij,ij->j", values, values)
         is_fresh = sizes > floors
         gains = np.where(is_fresh, np.abs(targets @ values) / np.sqrt(sizes + 1e-300), -1)
-        best = turn if turn < n_held else int(gains.argmax())
-        if turn >= n_held and not is_fresh[best]:
+        if not is_fresh[best := int(gains.argmax())]:
             break
         chosen.append(best)
-        if is_fresh[best]:
-            values -= np.outer(values[:, best], values[:, best] @ values / sizes[best])
+        values -= np.outer(values[:, best], values[:, best] @ values / sizes[best])
     return sorted(chosen)

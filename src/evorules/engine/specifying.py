@@ -8,61 +8,54 @@ import numpy as np
 
 from evorules.data.encoding import Encoding
 from evorules.data.growth import old_codes
+from evorules.engine.bits import has_bit
 from evorules.engine.deletion import delete_excess
 from evorules.engine.genetics import breed, insert
-from evorules.engine.index import Matches, new_matches
-from evorules.engine.population import NO_SLOT, Population, cradle
+from evorules.engine.population import NO_SLOT, Population, cradle, live_slots
 from evorules.engine.random import below
-from evorules.engine.selection import roulette
 from evorules.engine.variation import UNIFORM, Variation, specify, trim
-from evorules.engine.votes import action_set, form_match_set
 from evorules.jit import integer, kernel
+
+_SPREAD = 0.5
 
 
 def use_new_codes(
-    population: Population,
-    old: Encoding,
-    new: Encoding,
-    codes: np.ndarray,
-    actions: np.ndarray,
-    spread: float,
-    max_conditions: int,
+    population: Population, old: Encoding, new: Encoding, codes: np.ndarray, max_conditions: int
 ) -> None:
-    """`codes` and `actions` are those of recent rows, in the new encoding."""
+    """`codes` are those of recent cells, in the new encoding: [cell, attribute]."""
     is_new = np.zeros(codes.shape, bool)
     for index, (before, after) in enumerate(zip(old.attributes, new.attributes, strict=True)):
         if before is not after:
             sources = old_codes(before, after)
             is_new[:, index] = (np.bincount(sources)[sources] > 1)[codes[:, index]]
-    cells = np.flatnonzero(is_new)
+    cells, slots = np.flatnonzero(is_new), live_slots(population)
+    if not (len(cells) and len(slots)):
+        return
     # In proportion to how much of the recent rows is new, so that a mere clock disturbs little.
-    count = int(population.census["capacity"] * is_new.mean()) + 2
-    copying = Variation(1.0, spread, UNIFORM, 0.0, 0.0, False, max_conditions)
-    matches = new_matches(population.index)
-    _specialise(population, matches, codes, actions, cells, min(count, 2 * len(cells)), copying)
+    count = min(int(population.census["capacity"] * is_new.mean()) + 2, 2 * len(cells))
+    parents = slots.repeat(population.rules["numerosity"][slots])
+    copying = Variation(1.0, _SPREAD, UNIFORM, 0.0, 0.0, False, max_conditions)
+    _specialise(population, parents, codes, cells, count, copying)
 
 
 @kernel
 def _specialise(
     population: Population,
-    matches: Matches,
+    parents: np.ndarray,
     codes: np.ndarray,
-    actions: np.ndarray,
     cells: np.ndarray,
     count: int,
     variation: Variation,
 ) -> None:
-    """Copy a rule that is right about a cell's row, and give the copy a test of that cell."""
+    """Copy a rule that accepts a cell, and give the copy a test of its own for that cell."""
     index, rng, child = population.index, population.rng, cradle(population)
     for _ in range(count):
         row, attribute = divmod(cells[below(rng, len(cells))], codes.shape[1])
-        form_match_set(population, codes[row], matches)
-        niche = action_set(population, matches, actions[row])
-        if len(niche):
-            parent = roulette(population, niche)
+        parent, code = parents[below(rng, len(parents))], integer(codes[row, attribute])
+        rejects = has_bit(index.conditions[parent], index.fields[attribute].start + code)
+        if population.rules[parent].numerosity > 0 and not rejects:
             breed(population, (parent, parent), variation)
-            condition, code = index.conditions[child], integer(codes[row, attribute])
-            specify(index.fields, condition, attribute, code, variation.spread, rng)
-            trim(index.fields, condition, variation.max_conditions, rng)
+            specify(index.fields, index.conditions[child], attribute, code, variation.spread, rng)
+            trim(index.fields, index.conditions[child], variation.max_conditions, rng)
             insert(population, child, NO_SLOT)
             delete_excess(population)

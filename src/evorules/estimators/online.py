@@ -12,7 +12,7 @@ import pandas as pd
 from evorules.data.columns import Table, as_table, column_of, kind_of, take_rows
 from evorules.data.encoding import Encoding, fit_attribute
 from evorules.data.growth import DEFAULT_MAX_BINS, grown, is_blank, with_attributes
-from evorules.data.recent import RecentRows, Rows, fill_codes, rows_of
+from evorules.data.recent import RecentRows, Rows, fill_codes, rows_of, unlinked
 from evorules.engine.regrowth import edge_users, regrown
 from evorules.engine.specifying import use_new_codes
 from evorules.engine.votes import new_votes
@@ -35,7 +35,6 @@ class OnlineEstimator(EvolvingEstimator):
     _TARGET_TYPE: ClassVar[Any] = np.float64
     _TRANSIENT = (*EvolvingEstimator._TRANSIENT, "one_row_", "stream_teacher_")
     recent_: RecentRows
-    spread: float
     max_conditions: int | None
 
     def _voter(self, rows: Rows, votes: np.ndarray) -> Any:
@@ -166,7 +165,7 @@ class OnlineEstimator(EvolvingEstimator):
         if is_new:
             self._found(table, values, getattr(y, "name", None), classes)
         if "recent_" not in self.__dict__:
-            self.recent_ = RecentRows(self.encoding_, self._TARGET_TYPE)
+            self._keep(RecentRows(self.encoding_, self._TARGET_TYPE))
         # Parameters may have been assigned since the last batch.
         self._drop_transients()
 
@@ -201,7 +200,7 @@ class OnlineEstimator(EvolvingEstimator):
                 changed[index] = fit_attribute(cells, attribute.name, "category", 2)
         self.encoding_ = with_attributes(self.encoding_, changed)
         self._begin(data._replace(codes=self.encoding_.encode(data.table)), seeder)
-        self.recent_ = RecentRows(self.encoding_, self._TARGET_TYPE)
+        self._keep(RecentRows(self.encoding_, self._TARGET_TYPE))
         try:
             self._teacher()
             self._curve_settings()
@@ -280,20 +279,17 @@ class OnlineEstimator(EvolvingEstimator):
         limit = DEFAULT_MAX_BINS if self.max_bins is None else self.max_bins
         encoding = grown(
             self.encoding_,
-            recent.last(recent.wait),
+            recent.unreviewed(),
             whole("max_bins", limit, 2, MAX_BINS),
             partial(edge_users, self.population_),
         )
         old = self.encoding_
         if is_regrown := encoding is not old:
             self._regrow(encoding)
-        rows = recent.last(recent.wait)
+        rows = unlinked(recent.unreviewed())
         if is_regrown:
-            actions = rows.targets if self._n_actions > 1 else np.zeros(len(rows.codes), np.int64)
             most = int(self.max_conditions or self.n_features_in_)
-            use_new_codes(
-                self.population_, old, encoding, rows.codes, actions, float(self.spread), most
-            )
+            use_new_codes(self.population_, old, encoding, rows.codes, most)
         if self._adapt(rows, is_regrown):
             self._drop_transients()
         recent.plan_review(is_regrown)
@@ -306,10 +302,18 @@ class OnlineEstimator(EvolvingEstimator):
         self.recent_.recode(old, encoding)
         self._drop_transients()
 
+    def _keep(self, recent: RecentRows) -> None:
+        self.recent_, self.earlier_support_ = recent, self.support_counts_.copy()
+
     def _refresh_support(self) -> None:
-        """In a stream, support is counted on the recent rows."""
-        if "recent_" in self.__dict__:
-            self._count_support(self.recent_.last())
+        """In a stream, support is counted on the recent rows, and until there are enough of
+        those, on top of the counts that the model came with."""
+        if "recent_" not in self.__dict__:
+            return
+        self._count_support(rows := self.recent_.whole_rows())
+        if len(rows.codes) < self.recent_.size:
+            counts, earlier = self.support_counts_, self.earlier_support_
+            counts[:, 1:] += earlier[:, 1:] * (earlier[:, :1] == counts[:, :1])
 
     def export_state(self) -> dict[str, Any]:
         recent = self.recent_.to_data() if "recent_" in self.__dict__ else None
@@ -317,8 +321,20 @@ class OnlineEstimator(EvolvingEstimator):
 
     def restore_state(self, state: dict[str, Any]) -> None:
         super().restore_state(state)
-        if state["recent"] is not None:
-            self.recent_ = RecentRows.from_data(state["recent"], self.encoding_, self._TARGET_TYPE)
+        self._restore_recent(state["recent"])
+
+    def _restore_recent(self, data: dict[str, Any] | None) -> None:
+        if data is not None:
+            self._keep(RecentRows.from_data(data, self.encoding_, self._TARGET_TYPE))
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._refresh_support()
+        state = super().__getstate__()
+        return state | {"recent_": self.recent_.to_data()} if "recent_" in state else state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._restore_recent(state.get("recent_"))
 
 
 def _next_of(order: np.ndarray, census: Any, start: int, n_steps: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,18 @@ from evorules.systems.seeding import populate
 _MAX_TRACKED_CELLS = 2**29
 _INITIAL_FITNESS = 0.01
 _VOTES = ("numerosity", "fitness")
+# What None stands for, in `fit` and in a stream. A stream sees each row once and may drift, and
+# shared fitness follows a moving boundary within a few rows.
+_USUAL: dict[str, tuple[Any, Any]] = {
+    "vote": ("numerosity", "fitness"),
+    "fitness_sharing": (False, True),
+    "forgetting": (0.0, 0.1),
+    "nu": (20, 10),
+    "theta_ga": (25, 7),
+    "spread": (1.5, 0.5),
+    "change_rate": (0.7, 0.5),
+    "mutation_rate": (None, 0.15),
+}
 
 
 @dataclass(repr=False, eq=False)
@@ -35,6 +48,10 @@ class UCSClassifier(PopulationClassifier):
     It is told each row's class, so it keeps only rules that are right, and they vote.
     See Bernadó-Mansilla and Garrell (2003), and Urbanowicz and Moore (2015).
     Parameters that are not listed here are as in `XCSClassifier`.
+
+    Where these are None, `fit` takes vote="numerosity", fitness_sharing=False, forgetting=0,
+    nu=20, theta_ga=25, spread=1.5 and change_rate=0.7. A stream takes "fitness", True, 0.1, 10, 7,
+    0.5 and 0.5, and mutation_rate=0.15; one that goes on from `fit` keeps its vote and sharing.
 
     Parameters
     ----------
@@ -70,21 +87,21 @@ class UCSClassifier(PopulationClassifier):
     _: KW_ONLY
     population_size: int | None = None
     n_steps: int | None = None
-    nu: float = 20
-    vote: str = "numerosity"
+    nu: float | None = None
+    vote: str | None = None
     smoothing: float = 1.5
-    forgetting: float = 0.0
+    forgetting: float | None = None
     accuracy_threshold: float = 0.99
-    fitness_sharing: bool = False
+    fitness_sharing: bool | None = None
     alpha: float = 0.1
     beta: float = 0.2
     max_conditions: int | None = None
     attribute_scores: Any = "relief"
-    change_rate: float = 0.7
+    change_rate: float | None = None
     attribute_tracking: bool = False
     p_wildcard: float | None = None
-    spread: float = 1.5
-    theta_ga: float = 25
+    spread: float | None = None
+    theta_ga: float | None = None
     selection: str = "roulette"
     tournament_size: float = 0.4
     crossover: str = "uniform"
@@ -132,8 +149,18 @@ class UCSClassifier(PopulationClassifier):
             given = [given.get(name, 0) for name in names]
         return _checked_scores(given, len(names))
 
-    def _variation(self) -> Variation:
-        return settings.table_variation_of(self, self.n_features_in_, self.specificity_limit_)
+    def _settled(self, in_stream: bool) -> SimpleNamespace:
+        """The parameters, with the usual value for each None."""
+        usual = {name: values[in_stream] for name, values in _USUAL.items()}
+        if in_stream and (census := self.population_.census)["time"]:
+            usual["fitness_sharing"] = census["shares_fitness"]
+            usual["vote"] = "numerosity" if census["votes_by_copies"] else "fitness"
+        given = {name: settings.given_or(getattr(self, name), usual[name]) for name in usual}
+        return SimpleNamespace(**vars(self) | given)
+
+    def _variation(self, in_stream: bool = False) -> Variation:
+        given = self._settled(in_stream)
+        return settings.table_variation_of(given, self.n_features_in_, self.specificity_limit_)
 
     def _phases(self, data: TrainingSet) -> list[tuple[Teacher, int]]:
         n_steps = settings.table_steps_of(self, data.codes, 100_000)
@@ -152,28 +179,29 @@ class UCSClassifier(PopulationClassifier):
         self, n_rows: float = accuracy.ENDLESS, tracking: np.ndarray | None = None, n_steps: int = 0
     ) -> Teacher:
         population, scores = self.population_, self.attribute_scores_
+        given = self._settled(in_stream := n_rows == accuracy.ENDLESS)
         guide = Guide(
             np.empty(0) if scores is None else running_weights_of(scores),
-            real("change_rate", self.change_rate, 0, 0.95),
+            real("change_rate", given.change_rate, 0, 0.95),
             np.empty((0, 0), np.float32) if tracking is None else tracking,
             float(n_steps),
         )
         system = ucs.UCS(
-            settings.scoring_of(self, self._n_actions, n_rows),
-            real("nu", self.nu, 0, 100),
+            settings.scoring_of(given, self._n_actions, n_rows),
+            real("nu", given.nu, 0, 100),
             real("accuracy_threshold", self.accuracy_threshold, 0.1, 1),
             whole("theta_sub", self.theta_sub),
-            flag("fitness_sharing", self.fitness_sharing),
+            flag("fitness_sharing", given.fitness_sharing),
             real("alpha", self.alpha, 0, 1, above=True),
             real("beta", self.beta, 0, 1, above=True),
-            settings.niche_ga_of(self),
-            self._variation(),
+            settings.niche_ga_of(given),
+            self._variation(in_stream),
             guide,
         )
         settings.check_structure(self, population, accuracy.MEMORY_SIZE)
         settings.set_deletion(population, self.theta_del, probability("delta", self.delta))
         population.census.shares_fitness = system.fitness_sharing
-        population.census.votes_by_copies = choice("vote", self.vote, _VOTES) == "numerosity"
+        population.census.votes_by_copies = choice("vote", given.vote, _VOTES) == "numerosity"
         return partial(ucs.learn, population, new_workspace(population), system)
 
     def _class_scores(self, votes: np.ndarray) -> np.ndarray:

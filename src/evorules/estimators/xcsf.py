@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from evorules.data.recent import Rows
-from evorules.data.terms import new_terms, restandardised, term_values, with_more_terms
+from evorules.data.terms import best_terms, next_terms, restandardised, term_values
 from evorules.engine.lanes import padded
 from evorules.engine.matching import batches, match_table
 from evorules.engine.population import TINY, Population, live_slots, new_population
@@ -158,13 +158,12 @@ class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
     def _lessons(self, rows: Rows, order: np.ndarray, votes: np.ndarray) -> xcsf.Lessons:
         return xcsf.Lessons(rows.codes, rows.numbers, rows.targets, order, votes)
 
-    def _more_terms(self, terms: np.ndarray, rows: Rows) -> np.ndarray:
+    def _term_limit(self) -> int:
         limit = whole("max_terms", self.max_terms, 0, _MOST_TERMS)
-        limit = 0 if self.prediction == "constant" or not len(rows.codes) else limit
-        return with_more_terms(terms, self.encoding_, rows, limit)
+        return 0 if self.prediction == "constant" else limit
 
     def _new_population(self, data: TrainingSet, seeder: np.random.Generator) -> Population:
-        terms = self._more_terms(new_terms(self.encoding_, []), self._study_material(data))
+        terms = best_terms(self.encoding_, self._study_material(data), self._term_limit())
         self.shared_ = local_models.new_shared(terms, data.targets, self._least_squares)
         # A stream starts from one row, and each of its rows should be quick.
         capacity = settings.capacity_of(self, 2000 if len(data.codes) > 1 else 200)
@@ -218,7 +217,11 @@ class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
     def _adapt(self, rows: Rows, is_regrown: bool) -> bool:
         """Take up the encoding's new terms, and follow the scales of inputs and target."""
         old, track = self.shared_.terms, self.shared_.track
-        terms = restandardised(self._more_terms(old, rows) if is_regrown else old, rows.numbers)
+        terms, limit = old, self._term_limit()
+        if is_regrown or len(old) == limit > 0:
+            effects = np.abs(self.shared_.fallback[1 : len(old) + 1]) / track.spread
+            terms = next_terms(old, effects, self.encoding_, rows, limit if len(rows.codes) else 0)
+        terms = restandardised(terms, rows.numbers)
         if has_new_terms := terms.tolist() != old.tolist():
             self.population_, self.shared_ = local_models.with_terms(
                 self.population_, self.shared_, terms, self._least_squares, self.rls_scale

@@ -23,24 +23,8 @@ from evorules.parameters import whole
 from evorules.store.files import load, save
 
 DEFAULT_MODELS = {"classification": "ucs", "regression": "xcsf"}
-# Shared fitness follows a moving boundary within a few rows; see docs/streams.md for the figures.
-STREAM_SETTINGS: dict[str, dict[str, Any]] = {
-    "ucs": {
-        "population_size": 500,
-        "fitness_sharing": True,
-        "vote": "fitness",
-        "forgetting": 0.1,
-        "theta_ga": 7,
-        "mutation_rate": 0.15,
-        "spread": 0.5,
-        "ga_subsumption": True,
-        "tournament_size": 0.4,
-        "change_rate": 0.5,
-        "nu": 10,
-        "smoothing": 2.0,
-    },
-    "xcsf": {"population_size": 100},
-}
+# Small populations keep a row to a few microseconds. Larger ones learn hard concepts better.
+STREAM_SETTINGS = {"ucs": {"population_size": 500}, "xcsf": {"population_size": 100}}
 _ROWS_AT_A_TIME = 2**14
 _ROWS_TO_JUDGE_BY = 100
 _COUNTS = ("n_rows", "n_unlabelled", "n_malformed_before", "n_malformed_here")
