@@ -1,4 +1,4 @@
-"""The xcsf package as a scikit-learn regressor: boxes and RLS, with all numbers scaled to [0, 1]."""
+"""The xcsf package as a scikit-learn regressor: boxes and RLS, all numbers scaled to [0, 1]."""
 
 import numpy as np
 import xcsf

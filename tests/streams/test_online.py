@@ -154,7 +154,8 @@ def test_old_rules_keep_their_meaning(model):
     rules = model.partial_fit(X[300:1100], y[300:1100]).rules_
     after = dict(zip(map(rules.if_text, range(len(rules))), rules.matches(X).T, strict=True))
     assert len(model.encoding_.attributes[0].edges) > len(first_encoding.attributes[0].edges)
-    assert len(common := before.keys() & after.keys()) >= min(len(before) // 3, 5) > 0
+    common = before.keys() & after.keys()
+    assert len(common) >= min(len(before) // 3, 5) > 0
     for text in common:
         assert (before[text] == after[text]).all(), text
 
