@@ -35,7 +35,7 @@ class _Adapter:
         self.model.learn_one(x, y, w)
 
 
-class RiverClassifier(_Adapter, base.Classifier):  # type: ignore[misc]
+class RiverClassifier(_Adapter, base.Classifier):
     """XCS, UCS or ZCS-DM; by default the model of `evorules stream`."""
 
     _task = "classification"
@@ -51,7 +51,7 @@ class RiverClassifier(_Adapter, base.Classifier):  # type: ignore[misc]
         return self.model.predict_proba_one(x)
 
 
-class RiverRegressor(_Adapter, base.Regressor):  # type: ignore[misc]
+class RiverRegressor(_Adapter, base.Regressor):
     """XCSF. Like River's own regressors, it predicts 0 until it has learned a row."""
 
     _task = "regression"

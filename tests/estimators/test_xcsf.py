@@ -164,6 +164,13 @@ def test_new_scales_leave_each_model_the_same_function():
     np.testing.assert_allclose(after @ conversion(old, new).T, before, atol=1e-9)
 
 
+@pytest.mark.parametrize("n_rows", [10, 40_000])
+def test_predictions_repeat_bit_for_bit_under_threads(n_rows):
+    model, (X, _) = quick().fit(*ridge()), ridge(n_rows)
+    outputs = {model.set_params(n_jobs=n).predict(X).tobytes() for n in (1, 1, 1, 2, 2, 2)}
+    assert len(outputs) == 1
+
+
 def test_mistakes_are_named():
     X, y = ridge(50)
     with pytest.raises(InputError, match="numeric target"):

@@ -48,6 +48,8 @@ def named_cells(x: Any) -> Mapping[str, Any] | None:
 
 def first_table(x: Any) -> Any:
     """The first row of a stream as a table. A missing cell says nothing about its column's kind."""
+    if isinstance(x, str) or not hasattr(x, "__len__"):
+        raise InputError(f"A row must be a dict or a sequence of values: {x!r:.80}")
     cells = list(dict(x).values() if hasattr(x, "items") else x)
     row = _object_row([None if pd.isna(cell) is True else cell for cell in cells])
     return pd.DataFrame(row, columns=list(x.keys()), dtype=object) if hasattr(x, "items") else row

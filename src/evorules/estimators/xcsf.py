@@ -7,10 +7,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from evorules.data.columns import take_rows
 from evorules.data.recent import Rows
 from evorules.data.terms import best_terms, next_terms, restandardised, term_values
 from evorules.engine.lanes import padded
-from evorules.engine.matching import batches, match_table
+from evorules.engine.matching import match_table
 from evorules.engine.population import TINY, Population, live_slots, new_population
 from evorules.engine.random import new_generator
 from evorules.engine.regrowth import with_only
@@ -29,9 +30,11 @@ from evorules.rules.linear import LinearRuleSet, linear_models, stand_ins
 from evorules.rules.mixture import best_few
 from evorules.systems import settings, xcs, xcsf
 from evorules.systems.local_models import model_size
+from evorules.threads import count_threads, spans, threads
 
 _STATISTICS = ("fitness", "numerosity", "experience", "niche_size")
 _MOST_TERMS = 255
+_ROWS_AT_A_TIME = 2**14
 _COMPACTION_CELLS = 2**23
 _STREAM_DRIFT = 1e-5
 _PASSES = 2.0
@@ -106,6 +109,7 @@ class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
     curve_window: int | None = None
     categorical_features: Any = None
     max_bins: int | None = None
+    n_jobs: int | None = None
     random_state: Any = None
 
     # The settings of XCS that XCSF leaves no choice in.
@@ -126,11 +130,16 @@ class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
     def predict(self, X: Any) -> np.ndarray:
         """The mean of the matching rules' local models; with no match, the global linear one."""
         table = self._checked_table(X)
-        codes, numbers = self.encoding_.encode(table), self.encoding_.numbers(table)
-        votes = new_votes(self.population_, len(codes))
-        for part in batches(self.population_.index, len(codes)):
-            self._voter(_rows(numbers[part], codes[part]), votes[part])()
-        return self._predictions(votes)
+
+        def predict_part(part: slice) -> np.ndarray:
+            rows = take_rows(table, part) if len(table) > _ROWS_AT_A_TIME else table
+            codes, numbers = self.encoding_.encode(rows), self.encoding_.numbers(rows)
+            votes = new_votes(self.population_, len(codes))
+            self._voter(_rows(numbers, codes), votes)()
+            return self._predictions(votes)
+
+        with threads(self.n_jobs) as map_tasks:
+            return np.concatenate(map_tasks(predict_part, spans(len(table), _ROWS_AT_A_TIME)))
 
     def _voter(self, rows: Rows, votes: np.ndarray) -> Any:
         population, shared = self.population_, self.shared_
@@ -177,6 +186,7 @@ class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
 
     def _phases(self, data: TrainingSet) -> list[tuple[Teacher, int]]:
         self._rule_limit()
+        count_threads(self.n_jobs)
         usual_steps = min(max(40 * len(data.codes), 20_000), 100_000 + len(data.codes), 500_000)
         n_steps = whole("n_steps", settings.given_or(self.n_steps, usual_steps))
         phases = [(self._teacher(len(data.codes)), n_steps)]
