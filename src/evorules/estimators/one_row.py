@@ -23,13 +23,18 @@ from evorules.data.growth import is_blank
 from evorules.data.recent import Rows
 from evorules.errors import InputError
 
+_ENTRY_POINTS: dict[Any, Any] = {}
+
 
 def prepared(call: Any, *arguments: Any) -> Callable[[], None]:
     """A kernel, or a `partial` of one, bound to all its arguments without further type checks."""
     call = partial(call, *arguments)
     if not hasattr(call.func, "compile"):
         return call
-    return partial(call.func.compile(tuple(map(numba.typeof, call.args))), *_pinned(call.args))
+    # Each kernel is only ever given one set of types, and working them out takes milliseconds.
+    if call.func not in _ENTRY_POINTS:
+        _ENTRY_POINTS[call.func] = call.func.compile(tuple(map(numba.typeof, call.args)))
+    return partial(_ENTRY_POINTS[call.func], *_pinned(call.args))
 
 
 def _pinned(argument: Any) -> Any:
