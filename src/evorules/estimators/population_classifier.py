@@ -1,6 +1,7 @@
 """What XCS, UCS and ZCS-DM share as classifiers."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,20 @@ _ROWS_AT_A_TIME = 2**14
 _PRIOR_WEIGHT = 1e-9
 
 
+@dataclass(repr=False, eq=False)
 class PopulationClassifier(OnlineClassifier, InspectablePopulation):
-    init: Any
-    n_jobs: int | None
+    _: KW_ONLY
+    init: Any = "empty"
+    n_clusters: int = 10
+    cluster_generality: float = 0.5
+    rules_per_cluster: int = 1
+    curve_interval: int | None = None
+    curve_window: int | None = None
+    class_weight: Any = None
+    categorical_features: Any = None
+    max_bins: int | None = None
+    n_jobs: int | None = None
+    random_state: Any = None
 
     def _fit_encoding(self, table: Table) -> Encoding:
         count_threads(self.n_jobs)  # A bad value should not wait for the first prediction.

@@ -112,25 +112,11 @@ class UCSClassifier(PopulationClassifier):
     theta_sub: int = 20
     theta_del: int = 20
     delta: float = 0.1
-    init: Any = "empty"
-    n_clusters: int = 10
-    cluster_generality: float = 0.5
-    rules_per_cluster: int = 1
-    curve_interval: int | None = None
-    curve_window: int | None = None
-    class_weight: Any = None
-    categorical_features: Any = None
-    max_bins: int | None = None
-    n_jobs: int | None = None
-    random_state: Any = None
 
     def _new_population(self, data: TrainingSet, seeder: np.random.Generator) -> Population:
-        capacity, rng = (
-            settings.table_capacity_of(self, data.codes, self._n_actions),
-            new_generator(seeder),
-        )
+        capacity = settings.table_capacity_of(self, data.codes, self._n_actions)
         population = new_population(
-            self.encoding_, self._n_actions, capacity, rng, accuracy.MEMORY_SIZE
+            self.encoding_, self._n_actions, capacity, new_generator(seeder), accuracy.MEMORY_SIZE
         )
         self.attribute_scores_ = self._scores(data, seeder)
         # More tests than it takes to single out a row could only learn rows by heart.

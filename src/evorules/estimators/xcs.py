@@ -106,17 +106,6 @@ class XCSClassifier(PopulationClassifier):
     delta: float = 0.1
     reward: Any = 1000
     reward_noise: float = 0.0
-    init: Any = "empty"
-    n_clusters: int = 10
-    cluster_generality: float = 0.5
-    rules_per_cluster: int = 1
-    curve_interval: int | None = None
-    curve_window: int | None = None
-    class_weight: Any = None
-    categorical_features: Any = None
-    max_bins: int | None = None
-    n_jobs: int | None = None
-    random_state: Any = None
 
     def _new_population(self, data: TrainingSet, seeder: np.random.Generator) -> Population:
         capacity = settings.table_capacity_of(self, data.codes, self._n_actions)

@@ -72,9 +72,6 @@ class ZCSDMClassifier(PopulationClassifier):
     generalisation_rate: float = 0.1
     covering_threshold: float = 0.1
     init: Any = "cluster"
-    n_clusters: int = 10
-    cluster_generality: float = 0.5
-    rules_per_cluster: int = 1
     smoothing: float = 1.0
     forgetting: float = 0.0
     p_wildcard: float | None = None
@@ -82,13 +79,6 @@ class ZCSDMClassifier(PopulationClassifier):
     max_conditions: int | None = None
     crossover: str = "one_point"
     mutation: str = "free"
-    curve_interval: int | None = None
-    curve_window: int | None = None
-    class_weight: Any = None
-    categorical_features: Any = None
-    max_bins: int | None = None
-    n_jobs: int | None = None
-    random_state: Any = None
 
     def _new_population(self, data: TrainingSet, seeder: np.random.Generator) -> Population:
         capacity = whole("population_size", self.population_size, 4, LIMITS["rules"])
