@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from evorules.agents.interface import Interface
 from evorules.agents.mazes import plain_maze
 from evorules.data.attributes import CODE
+from evorules.engine.calls import without_dispatch
 from evorules.engine.records import Record, new_record
 from evorules.errors import InputError
 from evorules.systems.episodes import (
@@ -45,14 +46,15 @@ class Player:
 
     def __init__(self, loop: Loop, episode: Episode, interface: Interface, census: Record) -> None:
         self._loop, self._episode, self._interface, self._census = loop, episode, interface, census
-        self._respond = partial(loop, episode, NO_COURSE)
+
+    @cached_property
+    def _respond(self) -> Callable[[int, float], int]:
+        return without_dispatch(partial(self._loop, self._episode, NO_COURSE), BEGUN, 0.0)
 
     def begin(self, observation: Any, mode: int) -> int:
         self._interface.sensors.write(observation, self._episode.row)
         self._episode.state["mode"] = mode
-        move = self._respond(BEGUN, 0.0)
-        self._respond = _without_dispatch(self._respond)
-        return self._interface.first_move + move
+        return self._interface.first_move + self._respond(BEGUN, 0.0)
 
     def step(self, observation: Any, reward: float, terminated: bool, truncated: bool) -> int:
         # Nothing is asked of a final observation, which some environments let leave their space.
@@ -113,18 +115,6 @@ class Player:
             action = self.step(observation, reward, terminated, truncated or not steps_left)
             if terminated or truncated:
                 return
-
-
-def _without_dispatch(call: partial[int]) -> partial[int]:
-    """Go straight to the machine code that has just served a call.
-
-    Numba works out the types of some fifty arguments at each call, which takes longer than the
-    step itself. A player's never change.
-    """
-    signatures = getattr(call.func, "signatures", ())
-    if len(signatures) != 1:
-        return call
-    return partial(call.func.get_overload(signatures[0]), *call.args)  # type: ignore[attr-defined]
 
 
 def checked_reward(reward: Any) -> float:

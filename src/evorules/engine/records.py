@@ -7,7 +7,7 @@ import numpy as np
 Record = Any
 
 
-class _Fields(np.void):
+class _Fields(np.void):  # type: ignore[misc]
     """Like `np.record`, which takes microseconds over every attribute, NumPy's own included."""
 
     def __getattr__(self, name: str) -> Any:

@@ -6,13 +6,10 @@ Here both are done once, and each row only fills in a few small arrays.
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from operator import is_, itemgetter
 from threading import Lock
-from types import SimpleNamespace
 from typing import Any
 
-import numba
 import numpy as np
 import pandas as pd
 
@@ -22,26 +19,6 @@ from evorules.data.encoding import Encoding
 from evorules.data.growth import is_blank
 from evorules.data.recent import Rows
 from evorules.errors import InputError
-
-_ENTRY_POINTS: dict[Any, Any] = {}
-
-
-def prepared(call: Any, *arguments: Any) -> Callable[[], None]:
-    """A kernel, or a `partial` of one, bound to all its arguments without further type checks."""
-    call = partial(call, *arguments)
-    if not hasattr(call.func, "compile"):
-        return call
-    # Each kernel is only ever given one set of types, and working them out takes milliseconds.
-    if call.func not in _ENTRY_POINTS:
-        _ENTRY_POINTS[call.func] = call.func.compile(tuple(map(numba.typeof, call.args)))
-    return partial(_ENTRY_POINTS[call.func], *_pinned(call.args))
-
-
-def _pinned(argument: Any) -> Any:
-    """Numba asks a record for its `data` at each call, and NumPy takes microseconds to answer."""
-    if isinstance(argument, np.void):
-        return SimpleNamespace(data=argument.data)
-    return tuple(map(_pinned, argument)) if isinstance(argument, tuple) else argument
 
 
 def named_cells(x: Any) -> Mapping[str, Any] | None:

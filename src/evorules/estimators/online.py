@@ -13,13 +13,14 @@ from evorules.data.columns import Table, as_table, column_of, kind_of, take_rows
 from evorules.data.encoding import Encoding, fit_attribute
 from evorules.data.growth import DEFAULT_MAX_BINS, grown, is_blank, with_attributes
 from evorules.data.recent import RecentRows, Rows, fill_codes, rows_of, unlinked
+from evorules.engine.calls import without_dispatch
 from evorules.engine.regrowth import edge_users, regrown
 from evorules.engine.specifying import use_new_codes
 from evorules.engine.votes import new_votes
 from evorules.errors import InputError
 from evorules.estimators.base import TrainingSet
 from evorules.estimators.evolving import EvolvingEstimator, Teacher
-from evorules.estimators.one_row import OneRow, first_table, prepared
+from evorules.estimators.one_row import OneRow, first_table
 from evorules.limits import MAX_BINS
 from evorules.parameters import generator, whole
 from evorules.systems.lessons import steps_per_slice
@@ -108,7 +109,7 @@ class OnlineEstimator(EvolvingEstimator):
             one.target[0], one.weight[0] = target, sample_weight
             if one.learn is None:
                 lessons = self._lessons(one.rows, np.zeros(1, np.int64), one.votes[:0])
-                one.learn = prepared(self.stream_teacher_, lessons)
+                one.learn = without_dispatch(partial(self.stream_teacher_, lessons))
             if is_plain:
                 one.learn()
             else:
@@ -134,7 +135,8 @@ class OnlineEstimator(EvolvingEstimator):
         one = OneRow(
             self.encoding_, self._TARGET_TYPE, np.zeros_like(new_votes(self.population_, 1))
         )
-        one.vote, one.decide = prepared(self._voter(one.rows, one.votes)), self._decider(one.votes)
+        one.vote = without_dispatch(self._voter(one.rows, one.votes))
+        one.decide = self._decider(one.votes)
         return one
 
     @cached_property
