@@ -4,6 +4,7 @@ Neither may allocate an array: both are compiled without Numba's runtime, which 
 reference counting from the loops and shortens compilation. Callers pass in any scratch space.
 """
 
+import gc
 import hashlib
 import logging
 import re
@@ -86,20 +87,29 @@ def _source_digest(module: str) -> str:
     return hashlib.sha256(source + settings.encode()).hexdigest()[:12]
 
 
-class _CompilationNotice(event.Listener):
-    """Says, once in a process, why a call is slow."""
+class _CompilationWatch(event.Listener):
+    """Says once why a call is slow, and pauses garbage collection, which only slows compiling."""
 
-    given = False
+    has_told = False
+    paused_for = None
 
     def on_start(self, started: event.Event) -> None:
-        if not self.given and started.data["dispatcher"].__module__.startswith("evorules."):
-            self.given = True
+        dispatcher = started.data["dispatcher"]
+        if not dispatcher.__module__.startswith("evorules."):
+            return
+        if not self.has_told:
+            self.has_told = True
             logging.getLogger("evorules").warning(
                 "Compiling for this machine. This takes some seconds, the first time only."
             )
+        if gc.isenabled():
+            gc.disable()
+            self.paused_for = dispatcher
 
     def on_end(self, ended: event.Event) -> None:
-        pass
+        if ended.data["dispatcher"] is self.paused_for:
+            self.paused_for = None
+            gc.enable()
 
 
-event.register("numba:compile", _CompilationNotice())
+event.register("numba:compile", _CompilationWatch())

@@ -182,13 +182,12 @@ class UCSClassifier(PopulationClassifier):
             real("beta", self.beta, 0, 1, above=True),
             settings.niche_ga_of(given),
             self._variation(in_stream),
-            guide,
         )
         settings.check_structure(self, population, accuracy.MEMORY_SIZE)
         settings.set_deletion(population, self.theta_del, probability("delta", self.delta))
         population.census.shares_fitness = system.fitness_sharing
         population.census.votes_by_copies = choice("vote", given.vote, _VOTES) == "numerosity"
-        return partial(ucs.learn, population, new_workspace(population), system)
+        return partial(ucs.learn, population, new_workspace(population), system, guide)
 
     def _class_scores(self, votes: np.ndarray) -> np.ndarray:
         return votes[..., PAYOFF if "accuracy" in self._vote_factors() else FITNESS]

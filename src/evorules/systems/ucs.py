@@ -38,11 +38,13 @@ class UCS(NamedTuple):
     beta: float
     ga: NicheGA
     variation: Variation
-    guide: Guide
 
 
 @kernel
-def learn(population: Population, work: Workspace, ucs: UCS, lessons: Lessons) -> None:
+def learn(
+    population: Population, work: Workspace, ucs: UCS, guide: Guide | None, lessons: Lessons
+) -> None:
+    """With None for a guide, Numba leaves all guidance out, and compiles sooner."""
     first_tested = len(lessons.order) - len(lessons.votes)
     for step in range(len(lessons.order)):
         number = lessons.order[step]
@@ -54,11 +56,11 @@ def learn(population: Population, work: Workspace, ucs: UCS, lessons: Lessons) -
         update(population, match_set(population, work.matches), label, ucs, work.numbers)
         correct_set = action_set(population, work.matches, label)
         if len(correct_set) == 0:
-            add_rule(population, covering_rule(population, row, label, ucs))
-        elif len(ucs.guide.tracking):
-            track(population, correct_set, ucs.guide.tracking[number])
+            add_rule(population, covering_rule(population, row, label, ucs, guide))
+        elif guide is not None and len(guide.tracking):
+            track(population, correct_set, guide.tracking[number])
         if ga_is_due(population, correct_set, ucs.ga.theta_ga):
-            run_ga(population, correct_set, row, number, ucs, work.numbers)
+            run_ga(population, correct_set, row, number, ucs, guide, work.numbers)
         delete_excess(population)
 
 
@@ -90,10 +92,12 @@ def update(
 
 
 @inlined
-def covering_rule(population: Population, row: np.ndarray, label: int, ucs: UCS) -> int:
+def covering_rule(
+    population: Population, row: np.ndarray, label: int, ucs: UCS, guide: Guide | None
+) -> int:
     newborn, index = blank_rule(population, label), population.index
-    if len(ucs.guide.running_weights):
-        guided_cover(population, newborn, row, ucs.variation, ucs.guide)
+    if guide is not None and len(guide.running_weights):
+        guided_cover(population, newborn, row, ucs.variation, guide)
     else:
         cover(index.fields, index.conditions[newborn], row, ucs.variation, population.rng)
     start_record(population, newborn)
@@ -109,20 +113,23 @@ def run_ga(
     row: np.ndarray,
     row_number: int,
     ucs: UCS,
+    guide: Guide | None,
     scratch: np.ndarray,
 ) -> None:
-    index, first, guide = population.index, cradle(population), ucs.guide
+    index, first = population.index, cradle(population)
     advice = -1
     if (
-        len(guide.tracking)
+        guide is not None
+        and len(guide.tracking)
         and uniform(population.rng) * guide.feedback_steps < population.census.time
     ):
         advice = row_number
     parents = select_parents(population, correct_set, ucs.ga.tournament_size, scratch)
-    if breed(population, parents, ucs.variation) and advice >= 0:
+    crossed = breed(population, parents, ucs.variation)
+    if guide is not None and crossed and advice >= 0:
         sort_by_tracking(population, first, guide, advice)
     for child in range(first, first + 2):
-        if len(guide.running_weights):
+        if guide is not None and len(guide.running_weights):
             guided_mutate(population, child, row, ucs.variation, guide, advice)
         else:
             mutate(index.fields, index.conditions[child], row, ucs.variation, population.rng)

@@ -10,7 +10,6 @@ from evorules.engine.random import new_generator
 from evorules.engine.variation import CROSSOVER_NAMES, Variation
 from evorules.engine.votes import new_votes, new_workspace
 from evorules.systems import accuracy, ucs
-from evorules.systems.guidance import Guide
 from evorules.systems.lessons import Lessons, Shuffler, steps_per_slice
 
 POOL_SIZE = 200
@@ -55,12 +54,12 @@ def evolve_pool(
             free_mutation=False,
             max_conditions=min(max_conditions, width),
         ),
-        guide=Guide(np.empty(0), 0.5, np.empty((0, 0), np.float32), 0.0),
     )
     work, shuffler = new_workspace(population), Shuffler(len(codes), weights, rng)
     while steps_left := n_steps - int(population.census.time):
         order = shuffler.deal(min(steps_left, steps_per_slice(population)))
-        ucs.learn(population, work, system, Lessons(codes, labels, order, new_votes(population, 0)))
+        lessons = Lessons(codes, labels, order, new_votes(population, 0))
+        ucs.learn(population, work, system, None, lessons)
 
     slots = live_slots(population)
     rules = population.rules[slots]
