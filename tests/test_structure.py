@@ -19,7 +19,7 @@ LAYERS = [
     ["estimators", "agents"],
     ["report", "store"],
     ["lab"],
-    ["cli", "__main__"],
+    ["cli", "__main__", "river"],
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 

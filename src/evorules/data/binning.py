@@ -24,8 +24,10 @@ def _cuts(counts: np.ndarray, max_bins: int) -> np.ndarray:
     heavy = counts > 2 * counts.sum() / (max_bins - 1)
     cuts = np.flatnonzero(heavy[:-1] | heavy[1:])
     light_rows = np.cumsum(np.where(heavy, 0, counts))
-    quantiles = np.linspace(0, light_rows[-1], max_bins - len(cuts) + 1)[1:-1]
-    return np.union1d(cuts, np.searchsorted(light_rows, quantiles).clip(max=len(counts) - 2))
+    n_parts = max_bins - len(cuts)
+    quantiles = np.arange(1, n_parts) * (light_rows[-1] / max(n_parts, 1))
+    light_cuts = np.minimum(light_rows.searchsorted(quantiles), len(counts) - 2)
+    return np.array(sorted({*cuts.tolist(), *light_cuts.tolist()}), np.int64)
 
 
 def edges_between(lower: np.ndarray, upper: np.ndarray, dates: bool = False) -> np.ndarray:

@@ -186,9 +186,10 @@ def _find_bins(
             value = numbers[row, place]
             first = edge_starts[place]
             low, remaining = first, edge_starts[place + 1] - first
-            # A binary search without a branch on the data, which could not be predicted.
+            # A binary search by signs: a comparison would compile to an unpredictable branch.
             while remaining > 0:
                 half = remaining >> 1
-                low += (remaining - half) * (edges[np.uint64(low + half)] < value)
+                sign = int(np.copysign(1.0, edges[np.uint64(low + half)] - value))
+                low += (remaining - half) & (sign >> 1)
                 remaining = half
             codes[row, columns[place]] = MISSING if np.isnan(value) else FIRST_VALUE + low - first
