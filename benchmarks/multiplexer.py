@@ -13,7 +13,7 @@ from evorules.data.problems import multiplexer
 
 GOAL = 0.999
 TRAINING_ROWS, FRESH_ROWS = 1_000_000, 100_000
-POPULATIONS = {20: 2_000, 37: 5_000, 70: 20_000, 135: 60_000}
+POPULATIONS = {20: 2_000, 37: 5_000, 70: 20_000, 135: 100_000}
 ETA = 0.7
 
 
