@@ -174,7 +174,7 @@ def _times(runner: Runner, study: Study, cluster: Cluster, afresh: bool) -> Outc
 
 def _time_on(cluster: Cluster, study: Study) -> Outcome:
     datasets = study.datasets
-    warm_up = Model("zcs-dm", parameters={"n_passes": 0})
+    warm_up = Model("zcs-dm", parameters={"n_passes": 1})  # So that no timed fit compiles.
     seconds = []
     shared = {dataset.name: dataset for dataset in datasets}
     with TemporaryDirectory() as folder, open_runner(folder, shared, cluster) as runner:
