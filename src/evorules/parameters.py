@@ -1,13 +1,16 @@
 """Checks on users' parameters. Each returns the value in the plain type that kernels take."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from evorules.errors import InputError
+
+Callback = Callable[[Any, int, int], bool | None]
+"""Takes the model, the work done and the work in all. Returning True stops the work."""
 
 LARGEST_WHOLE = 2**62
 _NUMBERS: Any = (int, float, np.integer, np.floating)

@@ -1,6 +1,6 @@
 """What every agent does: meet an environment, learn in it, act, and be saved."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -17,12 +17,10 @@ from evorules.engine.population import Population, live_slots
 from evorules.engine.random import new_generator, scrambled
 from evorules.engine.snapshot import live_conditions, population_from_data, population_to_data
 from evorules.errors import InputError
-from evorules.parameters import flag, generator, real, whole
+from evorules.parameters import Callback, flag, generator, real, whole
 from evorules.rules.ruleset import RuleSet
 from evorules.systems.episodes import EXPLOITING, EXPLORING, FROZEN, Episode, new_episode
 from evorules.systems.lessons import steps_per_slice
-
-Callback = Callable[[Any, int, int], bool | None]
 
 _EVALUATION_EPISODES = 100
 _MOST_EPISODES = 10**8

@@ -19,6 +19,9 @@ from evorules.engine.subsumption import subsumes
 from evorules.engine.variation import Variation, cross
 from evorules.jit import inlined
 
+# The share of its parent's fitness per copy that an offspring starts with.
+CHILD_FITNESS = 0.1
+
 
 class NicheGA(NamedTuple):
     theta_ga: float

@@ -13,10 +13,9 @@ from sklearn.base import is_regressor
 from evorules.data.columns import Table, take_rows
 from evorules.engine.conditions import Condition
 from evorules.estimators.base import TrainingSet
-from evorules.estimators.evolving import Callback
 from evorules.estimators.inspection import InspectableEstimator
 from evorules.limits import LIMITS
-from evorules.parameters import generator, whole
+from evorules.parameters import Callback, generator, whole
 from evorules.rules.distil.distiller import Distiller
 from evorules.rules.distil.pool import evolve_pool
 from evorules.rules.distil.result import sizes_of

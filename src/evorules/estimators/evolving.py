@@ -13,11 +13,10 @@ from evorules.engine.snapshot import population_from_data, population_to_data
 from evorules.engine.votes import new_votes
 from evorules.estimators.base import TabularEstimator, TrainingSet
 from evorules.estimators.curve import LearningCurve
-from evorules.parameters import generator, whole
+from evorules.parameters import Callback, generator, whole
 from evorules.rules.ruleset import RuleSet
 from evorules.systems.lessons import Lessons, Shuffler, steps_per_slice
 
-Callback = Callable[[Any, int, int], bool | None]
 Teacher = Callable[[Any], None]
 
 

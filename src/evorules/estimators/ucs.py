@@ -25,7 +25,6 @@ from evorules.systems.relief import relief_scores
 from evorules.systems.seeding import populate
 
 _MAX_TRACKED_CELLS = 2**29
-_INITIAL_FITNESS = 0.01
 _VOTES = ("numerosity", "fitness")
 # What None stands for, in `fit` and in a stream. A stream sees each row once and may drift, and
 # shared fitness follows a moving boundary within a few rows.
@@ -122,7 +121,7 @@ class UCSClassifier(PopulationClassifier):
         # More tests than it takes to single out a row could only learn rows by heart.
         self.specificity_limit_ = max(math.ceil(math.log2(len(data.codes))), 6)
         rules = distinct(*first_rules(self, population, data, self._variation(), seeder))
-        populate(population, *rules, {"fitness": _INITIAL_FITNESS})
+        populate(population, *rules, {"fitness": ucs.INITIAL_FITNESS})
         return population
 
     def _scores(self, data: TrainingSet, seeder: np.random.Generator) -> np.ndarray | None:

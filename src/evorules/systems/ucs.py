@@ -6,6 +6,7 @@ import numpy as np
 
 from evorules.engine.deletion import delete_excess
 from evorules.engine.genetics import (
+    CHILD_FITNESS,
     NicheGA,
     blank_rule,
     breed,
@@ -24,8 +25,7 @@ from evorules.systems.accuracy import Scoring, record_outcome, start_record
 from evorules.systems.guidance import Guide, guided_cover, guided_mutate, sort_by_tracking, track
 from evorules.systems.lessons import Lessons
 
-_CHILD_FITNESS = 0.1
-_COVERING_FITNESS = 0.01
+INITIAL_FITNESS = 0.01
 
 
 class UCS(NamedTuple):
@@ -102,7 +102,7 @@ def covering_rule(
         cover(index.fields, index.conditions[newborn], row, ucs.variation, population.rng)
     start_record(population, newborn)
     record_outcome(population, newborn, True, ucs.scoring)
-    population.rules[newborn].fitness = _COVERING_FITNESS
+    population.rules[newborn].fitness = INITIAL_FITNESS
     return newborn
 
 
@@ -135,5 +135,5 @@ def run_ga(
             mutate(index.fields, index.conditions[child], row, ucs.variation, population.rng)
         mutate_action(population, child, ucs.variation.mutation_rate)
         start_record(population, child)
-        population.rules[child].fitness *= _CHILD_FITNESS
+        population.rules[child].fitness *= CHILD_FITNESS
         insert_child(population, child, parents, ucs.ga.subsumption)

@@ -9,6 +9,7 @@ import numpy as np
 
 from evorules.engine.deletion import delete_excess
 from evorules.engine.genetics import (
+    CHILD_FITNESS,
     NicheGA,
     blank_rule,
     breed,
@@ -29,7 +30,6 @@ from evorules.systems.lessons import Lessons
 
 PREDICTION, ERROR, FITNESS = range(3)
 EVERY_ACTION = -1
-_CHILD_FITNESS = 0.1
 # Deletion can undo covering; in a population too small for all actions it always would.
 _COVERING_ROUNDS = 4
 
@@ -204,7 +204,7 @@ def evolve(
     for child in range(first, first + 2):
         mutate(index.fields, index.conditions[child], row, xcs.variation, population.rng)
         mutate_action(population, child, xcs.variation.mutation_rate)
-        population.rules[child].fitness *= _CHILD_FITNESS
+        population.rules[child].fitness *= CHILD_FITNESS
         insert_child(population, child, parents, xcs.ga.subsumption)
     delete_excess(population)
 
@@ -217,8 +217,8 @@ def _divide_fitness_history(
     rules, memory, first = population.rules, population.memory, cradle(population)
     depth = len(xcs.rates.history_weights)
     for place in range(FITNESS * depth, (FITNESS + 1) * depth):
-        one = _CHILD_FITNESS * memory[parents[0], place] / rules[parents[0]].numerosity
-        other = _CHILD_FITNESS * memory[parents[1], place] / rules[parents[1]].numerosity
+        one = CHILD_FITNESS * memory[parents[0], place] / rules[parents[0]].numerosity
+        other = CHILD_FITNESS * memory[parents[1], place] / rules[parents[1]].numerosity
         memory[first, place] = (one + other) / 2 if crossed else one
         memory[first + 1, place] = (one + other) / 2 if crossed else other
 
