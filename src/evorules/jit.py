@@ -2,6 +2,7 @@
 
 Neither may allocate an array: both are compiled without Numba's runtime, which removes all
 reference counting from the loops and shortens compilation. Callers pass in any scratch space.
+Nor may either use a negative index.
 """
 
 import gc
@@ -15,11 +16,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite.binding import Linkage
 from numba.core import event
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
 from numba.extending import register_jitable
+
+from evorules.compiler import InlineCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,32 +29,9 @@ integer: Callable[[Any], int] = cast(Any, np.int64)
 _IMPORT = re.compile(rb"^from (evorules[\w.]+) import", re.MULTILINE)
 
 
-class _SourceOnly(JITCodeLibrary):
-    """LLVM code that is only there to be inlined.
-
-    Numba would optimise each function and turn it into machine code, and again as part of each of
-    its callers. Doing so once, in the kernel, halves the time to compile.
-    """
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self.codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if not function.is_declaration and function.linkage == Linkage.external:
-                function.linkage = Linkage.available_externally
-
-
-class _InlineCompiler(Compiler):
-    def define_pipelines(self) -> Any:
-        self.state.library = _SourceOnly(self.state.targetctx.codegen(), "inlined")
-        self.state.library.enable_object_caching()
-        return super().define_pipelines()
-
-
 def inlined(function: Function) -> Function:
     """Compile a function into each kernel that calls it. From Python it stays plain Python."""
-    register = register_jitable(forceinline=True, pipeline_class=_InlineCompiler, **OPTIONS)
+    register = register_jitable(forceinline=True, pipeline_class=InlineCompiler, **OPTIONS)
     return cast(Function, register(function))
 
 
@@ -70,10 +47,11 @@ def kernel(function: Function) -> Function:
         return np.errstate(all="ignore")(function)
     # Numba names its cache file after the function and watches only the function's own file.
     function.__qualname__ += "_" + _source_digest(function.__module__)
+    options = {"nogil": True, "pipeline_class": KernelCompiler, **OPTIONS}
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No folder is writable, so each process compiles for itself.
-        return cast(Function, numba.njit(nogil=True, **OPTIONS)(function))
+        return cast(Function, numba.njit(**options)(function))
 
 
 @cache

@@ -19,17 +19,12 @@ def in_turn(task: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
     return [task(item) for item in items]
 
 
-def count_threads(n_jobs: int | None) -> int:
-    """`n_jobs` is as in scikit-learn: -1 is every core."""
-    if n_jobs is not None and (n_jobs := whole("n_jobs", n_jobs, -MAX_THREADS, MAX_THREADS)) == 0:
-        raise InputError("n_jobs must not be 0. Give a number of threads, or -1 for every core.")
-    return 1 if n_jobs is None else effective_n_jobs(n_jobs)
-
-
 @contextmanager
 def threads(n_jobs: int | None) -> Iterator[Mapper]:
-    """Yield a `map` that returns a list."""
-    n_threads = count_threads(n_jobs)
+    """Yield a `map` that returns a list. `n_jobs` is as in scikit-learn: -1 is every core."""
+    if n_jobs is not None and (n_jobs := whole("n_jobs", n_jobs, -MAX_THREADS, MAX_THREADS)) == 0:
+        raise InputError("n_jobs must not be 0. Give a number of threads, or -1 for every core.")
+    n_threads = 1 if n_jobs is None else effective_n_jobs(n_jobs)
     if n_threads == 1:
         yield in_turn
         return

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from evorules import InputError
 from evorules.data.attributes import FIRST_VALUE, MISSING, UNSEEN
-from evorules.data.binning import bin_edges, edges_between
+from evorules.data.binning import edges_between
 from evorules.data.encoding import Encoding
 
 
@@ -39,7 +39,7 @@ def test_numbers_get_the_bin_that_their_edges_say(values, max_bins):
 
 def test_a_heavy_value_leaves_the_other_bins_to_the_rest():
     values = np.concatenate([np.zeros(9000), np.arange(1.0, 1001)])
-    edges = bin_edges(values, 32)
+    edges = Encoding.fit(values[:, None], max_bins=32).attributes[0].edges
     assert edges[0] == 0
     assert len(edges) == 31
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from evorules.agents.base import Agent
 from evorules.agents.defaults import defaults_for
 from evorules.agents.interface import MAX_MEMORY_BITS, Interface
+from evorules.agents.learning import LearningAgent
 from evorules.agents.player import Loop
 from evorules.engine.population import Population, new_population
 from evorules.engine.random import new_generator
@@ -19,6 +19,7 @@ from evorules.engine.votes import new_votes, new_workspace
 from evorules.errors import InputError
 from evorules.parameters import choice, flag, probability, whole
 from evorules.systems import multistep_xcs, settings, xcs
+from evorules.systems.defaults import XCSParameters
 from evorules.systems.register import Register
 
 _STATISTICS = ("prediction", "error", "fitness", "numerosity", "experience", "niche_size")
@@ -28,7 +29,7 @@ _TOLERANCE = 0.002
 
 
 @dataclass(repr=False, eq=False)
-class XCSAgent(Agent):
+class XCSAgent(XCSParameters, LearningAgent):
     """XCS for sequences of decisions: Q-learning in which evolving rules take the table's place.
 
     See Wilson (1995), and Butz and Wilson (2002). None is a default that follows the sensors;
@@ -61,7 +62,6 @@ class XCSAgent(Agent):
     """
 
     _: KW_ONLY
-    population_size: int | None = None
     gamma: float | None = None
     exploration: float | None = None
     greedy_interval: int | None = 2
@@ -71,30 +71,13 @@ class XCSAgent(Agent):
     memory_bits: int = 0
     memory_variant: str = "hybrid"
     beta: float | None = None
-    eta: Any = 1.0
-    mam: bool = True
     error_first: bool = True
-    epsilon_0: float | None = None
-    alpha: float = 0.1
-    nu: float = 5
-    p_wildcard: float | None = None
     spread: float | None = None
-    max_conditions: int | None = None
     initial_prediction: float = 0.0
     initial_error: float = 0.0
     initial_fitness: float = 0.01
     theta_ga: float | None = None
-    selection: str = "tournament"
-    tournament_size: float = 0.4
-    crossover: str = "uniform"
-    crossover_rate: float = 0.8
-    mutation: str = "niche"
-    mutation_rate: float | None = None
-    ga_subsumption: bool = True
     action_set_subsumption: bool = False
-    theta_sub: int = 20
-    theta_del: int = 20
-    delta: float = 0.1
     max_bins: int = 10
     sensor_names: Sequence[str] | None = None
     action_names: Sequence[str] | None = None

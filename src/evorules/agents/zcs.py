@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from evorules.agents.base import Agent
 from evorules.agents.interface import Interface
+from evorules.agents.learning import LearningAgent
 from evorules.agents.player import Loop
 from evorules.engine.population import Population, new_population
 from evorules.engine.random import new_generator
@@ -23,7 +23,7 @@ _FEWEST_RULES = 4
 
 
 @dataclass(repr=False, eq=False)
-class ZCSAgent(Agent):
+class ZCSAgent(LearningAgent):
     """ZCS, the strength-based classifier system, with its bucket brigade and Wilson's settings.
 
     Rules that act hand part of their strength to those that acted just before, and strong rules

@@ -1,6 +1,8 @@
-"""Where to cut a numeric column into bins."""
+"""Where to cut a numeric column into bins. A value equal to an edge is in the bin below it."""
 
 import math
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -12,30 +14,39 @@ def default_max_bins(n_rows: int) -> int:
     return min(max(math.isqrt(n_rows), 32), 255)
 
 
-def bin_edges(values: np.ndarray, max_bins: int, dates: bool = False) -> np.ndarray:
-    """The edges of at most `max_bins` bins. A value equal to an edge is in the bin below it."""
-    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
-    cuts = np.arange(len(distinct) - 1) if len(distinct) <= max_bins else _cuts(counts, max_bins)
-    return edges_between(distinct[cuts], distinct[cuts + 1], dates)
+def neighbours_at_cuts(values: np.ndarray, max_bins: int) -> tuple[np.ndarray, np.ndarray]:
+    """For at most `max_bins` bins, the value below each cut and the value above it."""
+    ordered = np.sort(values)
+    ordered = ordered[ordered.searchsorted(-np.inf, "right") : ordered.searchsorted(np.inf)]
+    lasts = (ordered[1:] != ordered[:-1]).nonzero()[0]
+    if len(lasts) >= max_bins:
+        bounds = np.concatenate([[-1], lasts, [len(ordered) - 1]])
+        lasts = lasts[_cuts(bounds[1:] - bounds[:-1], max_bins)]
+    return ordered[lasts], ordered[lasts + 1]
+
+
+def edges_of_columns(neighbours: Sequence[tuple[np.ndarray, ...]], dates: bool) -> list[np.ndarray]:
+    """`edges_between` for many columns in one call, which costs little more than for one."""
+    lower, upper = (np.concatenate(side) for side in zip(*neighbours, strict=True))
+    edges = edges_between(lower, upper, dates)
+    bounds = accumulate((len(below) for below, _ in neighbours), initial=0)
+    return [edges[start:stop] for start, stop in pairwise(bounds)]
 
 
 def _cuts(counts: np.ndarray, max_bins: int) -> np.ndarray:
     """The distinct values to cut after: round each heavy one, then at the rest's quantiles."""
     heavy = counts > 2 * counts.sum() / (max_bins - 1)
-    cuts = np.flatnonzero(heavy[:-1] | heavy[1:])
-    light_rows = np.cumsum(np.where(heavy, 0, counts))
-    n_parts = max_bins - len(cuts)
+    is_cut = heavy[:-1] | heavy[1:]
+    light_rows = (counts * ~heavy).cumsum()
+    n_parts = max_bins - np.count_nonzero(is_cut)
     quantiles = np.arange(1, n_parts) * (light_rows[-1] / max(n_parts, 1))
-    light_cuts = np.minimum(light_rows.searchsorted(quantiles), len(counts) - 2)
-    return np.array(sorted({*cuts.tolist(), *light_cuts.tolist()}), np.int64)
+    is_cut[np.minimum(light_rows.searchsorted(quantiles), len(counts) - 2)] = True
+    return is_cut.nonzero()[0]
 
 
 def edges_between(lower: np.ndarray, upper: np.ndarray, dates: bool = False) -> np.ndarray:
     """For each pair, the roundest number in [lower, upper); of several, the most central."""
-    if all(
-        low % 1 == 0 and high == low + 1
-        for low, high in zip(lower.tolist(), upper.tolist(), strict=True)
-    ):
+    if ((upper - 1 == lower) & (lower == np.floor(lower))).all():
         return lower + 0.0  # Counts and flags are common, and need no search.
     middle = lower / 2 + upper / 2
     with np.errstate(all="ignore"):

@@ -7,8 +7,9 @@ import numpy as np
 
 from evorules.data.attributes import CODE, FIRST_VALUE, MISSING, UNSEEN, Attribute
 from evorules.data.binning import edges_between
-from evorules.data.encoding import Encoding, fit_attribute
+from evorules.data.encoding import Encoding
 from evorules.data.recent import Rows
+from evorules.data.survey import nominal_attribute
 from evorules.jit import kernel
 from evorules.limits import MAX_CATEGORIES
 
@@ -36,7 +37,7 @@ def grown(
     for place in np.flatnonzero(unseen.any(axis=0)).tolist():
         index = int(encoding.nominal[place])
         attribute = encoding.attributes[index]
-        found = fit_attribute(rows.categories[unseen[:, place], place], "", "category", max_bins)
+        found = nominal_attribute(rows.categories[unseen[:, place], place], "")
         categories = (attribute.categories + found.categories)[:MAX_CATEGORIES]
         if len(categories) > attribute.n_values:
             has_rare = attribute.has_rare or found.has_rare

@@ -49,12 +49,12 @@ overload(count_bits, jit_options=OPTIONS, strict=False)(lambda _: lambda w: _set
 
 @inlined
 def has_bit(words: np.ndarray, place: int) -> bool:
-    return (words[np.uint64(place >> 6)] >> (place & 63)) & 1 == 1
+    return (words[place >> 6] >> (place & 63)) & 1 == 1
 
 
 @inlined
 def flip_bit(words: np.ndarray, place: int) -> None:
-    words[np.uint64(place >> 6)] ^= np.int64(1) << (place & 63)
+    words[place >> 6] ^= np.int64(1) << (place & 63)
 
 
 @inlined
@@ -92,7 +92,7 @@ def count_span(words: np.ndarray, start: int, stop: int) -> int:
 def list_bits(word: Any, first_place: int, places: np.ndarray, count: int) -> int:
     """Append the places of a word's set bits to the `count` in `places`. Returns the new count."""
     while word:
-        places[np.uint64(count)] = first_place + lowest_bit(word)
+        places[count] = first_place + lowest_bit(word)
         count += 1
         word &= word - 1
     return count

@@ -54,7 +54,7 @@ def new_matches(index: Index) -> Matches:
 def occupy(index: Index, slot: int, condition: np.ndarray) -> None:
     """Put a condition in a free slot, writing only where it differs from the last one there."""
     held = index.conditions[slot]
-    slot_word, slot_bit = np.uint64(slot >> 6), np.int64(1) << (slot & 63)
+    slot_word, slot_bit = slot >> 6, np.int64(1) << (slot & 63)
     for word in range(len(held)):
         changed = held[word] ^ condition[word]
         held[word] = condition[word]
@@ -64,7 +64,7 @@ def occupy(index: Index, slot: int, condition: np.ndarray) -> None:
             if bit < len(index.fields):
                 index.users[bit] += 2 * ((held[word] >> place) & 1) - 1
             else:
-                index.rejects[np.uint64(bit), slot_word] ^= slot_bit
+                index.rejects[bit, slot_word] ^= slot_bit
             changed &= changed - 1
     flip_bit(index.alive, slot)
 
@@ -75,7 +75,7 @@ def match(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None
     rejects, passes, bitmap = index.rejects, matches.passes, matches.bitmap
     n_passes = 0
     for attribute in range(len(row)):
-        passes[np.uint64(n_passes)] = index.fields[attribute].start + row[attribute]
+        passes[n_passes] = index.fields[attribute].start + row[attribute]
         n_passes += index.users[attribute] > 0
     for spare in range(3):
         passes[n_passes + spare] = _BLANK_ROW

@@ -12,7 +12,7 @@ from evorules.engine.bits import WORD, flip_bit, lowest_bit, words_for
 from evorules.engine.conditions import contains, fields_of
 from evorules.engine.index import Index, new_index, occupy
 from evorules.engine.random import scrambled
-from evorules.engine.records import Record, new_record, record_type
+from evorules.engine.records import Record, new_record, new_records, record_type
 from evorules.engine.wheel import Wheel, new_wheel, set_tickets
 from evorules.errors import InputError
 from evorules.jit import inlined, integer
@@ -87,7 +87,7 @@ def new_population(
     census = new_record(CENSUS)
     census.capacity, census.shares_fitness = capacity, True
     return Population(
-        np.zeros(n_slots, RULE),
+        new_records(RULE, n_slots),
         np.zeros((n_slots, memory_size)),
         new_index(fields, n_slots),
         np.zeros((n_actions, words_for(n_slots)), WORD),

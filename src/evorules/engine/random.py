@@ -45,8 +45,8 @@ def below(rng: Record, limit: int) -> int:
 @inlined
 def draw_by_weight(running_weights: np.ndarray, share: float) -> int:
     """The item that lies at a share, from 0 to 1, of the total weight."""
-    point = share * running_weights[-1]
     item, last = 0, len(running_weights) - 1
+    point = share * running_weights[last]
     while item < last:
         middle = (item + last) >> 1
         item, last = (middle + 1, last) if running_weights[middle] <= point else (item, middle)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 Record = Any
+CACHE_LINE = 64
 
 
 class _Fields(np.void):  # type: ignore[misc]
@@ -22,6 +23,13 @@ class _Fields(np.void):  # type: ignore[misc]
 def record_type(**fields: type) -> np.dtype:
     """A structured dtype whose fields are attributes in plain Python too, as they are in Numba."""
     return np.dtype((_Fields, np.dtype(list(fields.items()), align=True)), align=True)
+
+
+def new_records(dtype: np.dtype, count: int) -> np.ndarray:
+    """Zeroed records that start at a cache line, as NumPy's own need not."""
+    memory = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
+    start = -memory.__array_interface__["data"][0] % CACHE_LINE
+    return np.ndarray(count, dtype, memory, start)
 
 
 def new_record(dtype: np.dtype) -> Record:

@@ -59,10 +59,8 @@ def regrown(
     return successor
 
 
-def with_only(population: Population, slots: np.ndarray) -> Population:
-    """The population itself, with all its other rules removed."""
+def keep_only(population: Population, slots: np.ndarray) -> None:
     _remove(population, np.setdiff1d(live_slots(population), slots))
-    return population
 
 
 @kernel

@@ -54,7 +54,7 @@ def advanced(value: float, drive: float, rates: Rates, memory: np.ndarray, estim
     depth = len(rates.history_weights)
     result = (1 - rates.beta) * value + (drive + _FLOOR)
     for lag in range(depth):
-        place = np.uint64(estimate * depth + lag)
+        place = estimate * depth + lag
         result += rates.history_weights[lag] * memory[place]
         memory[place], value = value, memory[place]
     return result
@@ -65,7 +65,7 @@ def restarted(value: float, rates: Rates, memory: np.ndarray, estimate: int) -> 
     """Make an estimate's history say that it has always had this value."""
     depth = len(rates.history_weights)
     for lag in range(depth):
-        memory[np.uint64(estimate * depth + lag)] = value
+        memory[estimate * depth + lag] = value
     return value
 
 

@@ -28,8 +28,8 @@ def new_wheel(n_slots: int) -> Wheel:
 def set_tickets(wheel: Wheel, slot: int, tickets: int) -> None:
     change = tickets - wheel.tickets[slot]
     wheel.tickets[slot] = tickets
-    wheel.blocks[np.uint64(slot >> _BLOCK_BITS)] += change
-    wheel.sections[np.uint64(slot >> 2 * _BLOCK_BITS)] += change
+    wheel.blocks[slot >> _BLOCK_BITS] += change
+    wheel.sections[slot >> 2 * _BLOCK_BITS] += change
 
 
 @inlined
@@ -46,7 +46,7 @@ def spin(wheel: Wheel, rng: Record) -> int:
 @inlined
 def _holder(shares: np.ndarray, place: int, ticket: int) -> tuple[int, int]:
     """Which share from `place` on holds a ticket, and the ticket's number within that share."""
-    while ticket >= shares[np.uint64(place)]:
-        ticket -= shares[np.uint64(place)]
+    while ticket >= shares[place]:
+        ticket -= shares[place]
         place += 1
     return place, ticket

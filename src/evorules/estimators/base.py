@@ -1,5 +1,6 @@
 """What every estimator does with a table: validate it, encode it, and remember its columns."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,9 @@ from sklearn.utils.validation import column_or_1d, validate_data
 from evorules.data.columns import Table, as_table, take_rows
 from evorules.data.encoding import Encoding
 from evorules.errors import InputError
+from evorules.threads import spans, threads
+
+_ROWS_AT_A_TIME = 2**16
 
 
 class TrainingSet(NamedTuple):
@@ -23,10 +27,11 @@ class TrainingSet(NamedTuple):
 
 
 class TabularEstimator(BaseEstimator):
-    """Subclasses take the parameters `categorical_features`, `max_bins` and `random_state`."""
+    """Subclasses have the parameters that are annotated here."""
 
     categorical_features: Any
     max_bins: int | None
+    n_jobs: int | None
     random_state: Any
 
     def _fit_targets(
@@ -55,10 +60,12 @@ class TabularEstimator(BaseEstimator):
         if weights is not None and weights.min() == weights.max():
             weights = None
         self.encoding_ = self._fit_encoding(table)
-        return TrainingSet(table, self.encoding_.encode(table), targets, weights)
+        codes = self._by_parts(self.encoding_.encode, table, _ROWS_AT_A_TIME)
+        return TrainingSet(table, codes, targets, weights)
 
     def _fit_encoding(self, table: Table) -> Encoding:
-        return Encoding.fit(table, self.categorical_features, self.max_bins)
+        with threads(self.n_jobs) as map_tasks:
+            return Encoding.fit(table, self.categorical_features, self.max_bins, map_tasks)
 
     def _checked_targets(
         self, table: Table, y: Any, sample_weight: Any
@@ -105,9 +112,13 @@ class TabularEstimator(BaseEstimator):
                 raise InputError(str(error)) from error
         return table
 
-    def _encode(self, X: Any) -> np.ndarray:
-        table = self._checked_table(X)
-        return self.encoding_.encode(table)
+    def _by_parts(self, work: Callable[[Table], np.ndarray], table: Table, size: int) -> np.ndarray:
+        """The joined results for parts of at most `size` rows, on `n_jobs` threads."""
+        if len(table) <= size:
+            return work(table)
+        with threads(self.n_jobs) as map_tasks:
+            parts = spans(len(table), size)
+            return np.concatenate(map_tasks(lambda rows: work(take_rows(table, rows)), parts))
 
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_regressor
 
-from evorules.data.columns import Table, take_rows
+from evorules.data.columns import Table
 from evorules.engine.conditions import Condition
 from evorules.estimators.base import TrainingSet
 from evorules.estimators.inspection import InspectableEstimator
@@ -26,7 +26,7 @@ from evorules.rules.explanation import Contributions
 from evorules.rules.sizes import Sizes
 from evorules.rules.sql import points_sql
 from evorules.systems.settings import capacity_of, given_or
-from evorules.threads import spans, threads
+from evorules.threads import threads
 
 _ROWS_AT_A_TIME = 2**16
 _POPULATION_SIZE = 500
@@ -104,12 +104,7 @@ class DistilledEstimator(InspectableEstimator):
         table = self._checked_table(X)
         rules = self.rules_
         encode = partial(self.encoding_.encode, needed=rules.index.users > 0)
-        if len(table) <= _ROWS_AT_A_TIME:
-            return rules.totals(encode(table))
-        with threads(self.n_jobs) as map_tasks:
-            parts = spans(len(table), _ROWS_AT_A_TIME)
-            totals = map_tasks(lambda rows: rules.totals(encode(take_rows(table, rows))), parts)
-        return np.concatenate(totals)
+        return self._by_parts(lambda part: rules.totals(encode(part)), table, _ROWS_AT_A_TIME)
 
     def _contributions(self, table: Table, rows: np.ndarray, rules: np.ndarray) -> Contributions:
         totals, model = self._totals(table), self.rules_

@@ -1,21 +1,64 @@
-"""Explaining and exporting a population of local linear models."""
+"""Printing, explaining and exporting a population of local linear models."""
+
+from typing import Any
 
 import numpy as np
 
 from evorules.data.attributes import FIRST_VALUE, MISSING
 from evorules.data.columns import Table
 from evorules.data.terms import NUMBER, term_values
-from evorules.engine.population import TINY
+from evorules.engine.population import TINY, Population, live_slots
+from evorules.engine.snapshot import live_conditions
+from evorules.engine.update import rates_of
 from evorules.errors import InputError
 from evorules.estimators.inspection import InspectableEstimator
+from evorules.estimators.local_models import weights_of
 from evorules.rules import sql
 from evorules.rules.explanation import Contributions
-from evorules.rules.linear import LinearModel
-from evorules.systems.xcsf import MARGIN, Shared
+from evorules.rules.linear import LinearModel, LinearRuleSet, linear_models, stand_ins
+from evorules.systems.xcsf import Shared, limits
+
+_STATISTICS = ("fitness", "numerosity", "experience", "niche_size")
 
 
 class InspectableLocalModels(InspectableEstimator):
+    population_: Population
     shared_: Shared
+    support_counts_: np.ndarray
+    beta: float
+    eta: Any
+
+    def _rule_set(self) -> LinearRuleSet:
+        population, shared, slots = self.population_, self.shared_, live_slots(self.population_)
+        rules, counts, track = population.rules[slots], self.support_counts_[slots], shared.track
+        *models, fallback = linear_models(
+            weights_of(population, shared, slots),
+            shared.terms,
+            self.encoding_,
+            self.target_name_ or "y",
+            track.spread,
+        )
+        support = np.where(counts[:, 0] == rules["birth"], counts[:, 1], 0)
+        # The two-step update settles at β/g times the mean absolute error.
+        rates = rates_of(self.beta, self.eta)
+        statistics = {"support": support, "error": rules["error"] * rates.gain / rates.beta}
+        lowest, highest = limits(track)
+        preamble = (
+            "The prediction is the mean of the matching rules, weighted by fitness, and kept "
+            f"between {lowest:.6g} and {highest:.6g}."
+        )
+        if gaps := stand_ins(shared.terms, self.encoding_):
+            preamble += f"\nIn a formula, a missing value counts as: {gaps}."
+        everything = LinearRuleSet(
+            self.encoding_,
+            live_conditions(population, self.encoding_),
+            models,
+            statistics | {name: rules[name].copy() for name in _STATISTICS},
+            preamble,
+            fallback,
+            shown=("error", "fitness"),
+        )
+        return everything.subset(np.argsort(-rules["fitness"] * support, kind="stable"))
 
     def _contributions(self, table: Table, rows: np.ndarray, rules: np.ndarray) -> Contributions:
         """Each rule adds its own prediction times its share of the matching rules' fitness.
@@ -46,9 +89,7 @@ class InspectableLocalModels(InspectableEstimator):
         tests, fitness = sql.tests_of(rules), np.maximum(rules.statistics["fitness"], TINY).tolist()
         votes = [f"{f} * {formula(m)}" for f, m in zip(fitness, rules.outcomes, strict=True)]
         mean = sql.mean(tests, votes, fitness, formula(rules.default))
-        track = self.shared_.track
-        margin = MARGIN * (track.highest - track.lowest)
-        return sql.clipped(rules, table, mean, track.lowest - margin, track.highest + margin)
+        return sql.clipped(rules, table, mean, *limits(self.shared_.track))
 
     def _term_sql(self, term: np.record) -> str:
         attribute = self.encoding_.attributes[term["attribute"]]

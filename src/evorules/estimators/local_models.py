@@ -5,14 +5,20 @@ from typing import Any
 import numpy as np
 
 from evorules.data.encoding import Encoding
-from evorules.data.terms import conversion, moments, terms_from_data, terms_to_data
+from evorules.data.recent import Rows
+from evorules.data.terms import conversion, moments, term_values, terms_from_data, terms_to_data
 from evorules.engine.lanes import padded
-from evorules.engine.population import Population
+from evorules.engine.matching import match_table
+from evorules.engine.population import TINY, Population, live_slots
 from evorules.engine.records import new_record
+from evorules.engine.regrowth import keep_only
 from evorules.errors import InputError
 from evorules.parameters import real
+from evorules.rules.mixture import best_few
 from evorules.systems.local_models import model_size
 from evorules.systems.xcsf import LEAST_DRIFT, TRACK, Shared
+
+_COMPACTION_CELLS = 2**23
 
 
 def new_shared(terms: np.ndarray, targets: np.ndarray, least_squares: bool) -> Shared:
@@ -49,6 +55,21 @@ def with_terms(
     if least_squares:
         models[:, padded(n_inputs) :: padded(n_inputs) + 1] = scale
     return population._replace(memory=memory[:-1]), Shared(terms, models[-1].copy(), shared.track)
+
+
+def keep_best(population: Population, shared: Shared, rows: Rows, limit: int) -> None:
+    """Remove all rules but the `limit` that predict the rows best together."""
+    slots = live_slots(population)
+    stride = -(-len(rows.codes) * len(population.rules) // _COMPACTION_CELLS)
+    rows = Rows(*(np.ascontiguousarray(part[::stride]) for part in rows))
+    weights = weights_of(population, shared, slots)
+    values = term_values(shared.terms, rows.codes, rows.numbers)
+    misses = weights[:, :1] + weights[:, 1:] @ values.T - rows.targets
+    misses /= shared.track.spread
+    say = np.maximum(population.rules["fitness"][slots], TINY)[:, None]
+    say = say * match_table(population.index, rows.codes).T[slots]
+    kept = slots[best_few(say, misses[:-1], misses[-1], rows.weights, limit)]
+    keep_only(population, kept)
 
 
 def shared_to_data(shared: Shared) -> dict[str, Any]:

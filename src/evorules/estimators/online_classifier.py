@@ -15,19 +15,19 @@ from evorules.engine.votes import vote_on_rows
 from evorules.errors import InputError
 from evorules.estimators.base import TrainingSet
 from evorules.estimators.classifier import TabularClassifier, classes_of
-from evorules.estimators.online import OnlineEstimator
+from evorules.estimators.row_by_row import RowByRowEstimator
 from evorules.parameters import real
 
 # A lead of this share of the scores is more than the prior can undo.
 _CLEAR_LEAD = 1e-8
 
 
-class OnlineClassifier(OnlineEstimator, TabularClassifier):
+class OnlineClassifier(RowByRowEstimator, TabularClassifier):
     """In a stream, each class starts with a count of one, and counts are renewed at reviews."""
 
     init: Any
     _TARGET_TYPE = np.int64
-    _TRANSIENT = (*OnlineEstimator._TRANSIENT, "class_places_")
+    _TRANSIENT = (*RowByRowEstimator._TRANSIENT, "class_places_")
 
     def _class_scores(self, votes: np.ndarray) -> np.ndarray:
         raise NotImplementedError

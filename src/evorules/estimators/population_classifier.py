@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evorules.data.columns import Table, take_rows
+from evorules.data.columns import Table
 from evorules.data.encoding import Encoding
 from evorules.engine.population import live_slots
 from evorules.engine.snapshot import live_conditions
@@ -17,7 +17,6 @@ from evorules.estimators.online_classifier import OnlineClassifier
 from evorules.estimators.population_inspection import InspectablePopulation
 from evorules.rules.parse import with_bounds_of
 from evorules.rules.ruleset import RuleSet
-from evorules.threads import count_threads, spans, threads
 
 _VOTES_AT_A_TIME = 2**21
 _ROWS_AT_A_TIME = 2**14
@@ -40,7 +39,6 @@ class PopulationClassifier(OnlineClassifier, InspectablePopulation):
     random_state: Any = None
 
     def _fit_encoding(self, table: Table) -> Encoding:
-        count_threads(self.n_jobs)  # A bad value should not wait for the first prediction.
         encoding = super()._fit_encoding(table)
         written = written_rules(self.init, encoding)
         return with_bounds_of(written, encoding) if written else encoding
@@ -56,14 +54,12 @@ class PopulationClassifier(OnlineClassifier, InspectablePopulation):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the matching rules' vote; with no match, of the training rows."""
         table = self._checked_table(X)
-        parts = spans(len(table), min(_ROWS_AT_A_TIME, _VOTES_AT_A_TIME // self._n_actions))
+        size = min(_ROWS_AT_A_TIME, _VOTES_AT_A_TIME // self._n_actions)
+        return self._by_parts(self._probabilities_of, table, size)
 
-        def predict_part(rows: slice) -> np.ndarray:
-            codes = self.encoding_.encode(take_rows(table, rows) if len(parts) > 1 else table)
-            return self._probabilities(votes_for(self.population_, codes))
-
-        with threads(self.n_jobs) as map_tasks:
-            return np.concatenate(map_tasks(predict_part, parts))
+    def _probabilities_of(self, table: Table) -> np.ndarray:
+        codes = self.encoding_.encode(table, needed=self.population_.index.users > 0)
+        return self._probabilities(votes_for(self.population_, codes))
 
     def _probabilities(self, votes: np.ndarray) -> np.ndarray:
         scores = self._class_scores(votes)

@@ -11,7 +11,7 @@ from evorules.data.columns import Table
 from evorules.engine.conditions import fields_of, unpack
 from evorules.engine.matching import index_of
 from evorules.engine.population import TINY, Population, live_slots
-from evorules.engine.regrowth import with_only
+from evorules.engine.regrowth import keep_only
 from evorules.errors import InputError
 from evorules.estimators.catalog import with_parameters
 from evorules.estimators.classifier import TabularClassifier
@@ -97,7 +97,7 @@ class InspectablePopulation(InspectableEstimator, TabularClassifier):
             for slots, claims, truths in self._contests(labels)
         ]
         smaller = deepcopy(self)
-        with_only(smaller.population_, np.concatenate(kept))
+        keep_only(smaller.population_, np.concatenate(kept))
         return smaller
 
     def _contests(self, labels: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:

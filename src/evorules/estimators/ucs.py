@@ -20,6 +20,7 @@ from evorules.estimators.population_classifier import PopulationClassifier, most
 from evorules.parameters import choice, flag, probability, real, whole
 from evorules.rules.ruleset import RuleSet
 from evorules.systems import accuracy, settings, ucs
+from evorules.systems.defaults import NicheParameters
 from evorules.systems.guidance import Guide, running_weights_of
 from evorules.systems.relief import relief_scores
 from evorules.systems.seeding import populate
@@ -41,7 +42,7 @@ _USUAL: dict[str, tuple[Any, Any]] = {
 
 
 @dataclass(repr=False, eq=False)
-class UCSClassifier(PopulationClassifier):
+class UCSClassifier(NicheParameters, PopulationClassifier):
     """UCS, the supervised accuracy-based classifier system, with ExSTraCS's aids for wide data.
 
     It is told each row's class, so it keeps only rules that are right, and they vote.
@@ -84,7 +85,6 @@ class UCSClassifier(PopulationClassifier):
     """
 
     _: KW_ONLY
-    population_size: int | None = None
     n_steps: int | None = None
     nu: float | None = None
     vote: str | None = None
@@ -94,23 +94,13 @@ class UCSClassifier(PopulationClassifier):
     fitness_sharing: bool | None = None
     alpha: float = 0.1
     beta: float = 0.2
-    max_conditions: int | None = None
     attribute_scores: Any = "relief"
     change_rate: float | None = None
     attribute_tracking: bool = False
-    p_wildcard: float | None = None
     spread: float | None = None
     theta_ga: float | None = None
     selection: str = "roulette"
-    tournament_size: float = 0.4
-    crossover: str = "uniform"
-    crossover_rate: float = 0.8
-    mutation: str = "niche"
-    mutation_rate: float | None = None
     ga_subsumption: bool = False
-    theta_sub: int = 20
-    theta_del: int = 20
-    delta: float = 0.1
 
     def _new_population(self, data: TrainingSet, seeder: np.random.Generator) -> Population:
         capacity = settings.table_capacity_of(self, data.codes, self._n_actions)

@@ -17,13 +17,14 @@ from evorules.estimators.population_classifier import PopulationClassifier, most
 from evorules.parameters import choice, probability, real, whole
 from evorules.rules.ruleset import RuleSet
 from evorules.systems import settings, xcs
+from evorules.systems.defaults import XCSParameters
 from evorules.systems.seeding import populate
 
 _STATISTICS = ("prediction", "error", "fitness", "numerosity", "experience", "niche_size")
 
 
 @dataclass(repr=False, eq=False)
-class XCSClassifier(PopulationClassifier):
+class XCSClassifier(XCSParameters, PopulationClassifier):
     """XCS, the accuracy-based classifier system, with the one-, two- or n-step update.
 
     It tries a class for each row and is told only the reward. Rules that predict their reward
@@ -75,35 +76,17 @@ class XCSClassifier(PopulationClassifier):
     """
 
     _: KW_ONLY
-    population_size: int | None = None
     n_steps: int | None = None
     n_condensation_steps: int = 0
     beta: float = 0.2
-    eta: Any = 1.0
-    mam: bool = True
     error_first: bool = True
-    epsilon_0: float | None = None
-    alpha: float = 0.1
-    nu: float = 5
-    p_wildcard: float | None = None
     spread: float = 1.0
-    max_conditions: int | None = None
     covering: str = "all_actions"
     initial_prediction: float = 0.01
     initial_error: float = 0.01
     initial_fitness: float = 0.01
     theta_ga: float = 25
-    selection: str = "tournament"
-    tournament_size: float = 0.4
-    crossover: str = "uniform"
-    crossover_rate: float = 0.8
-    mutation: str = "niche"
-    mutation_rate: float | None = None
-    ga_subsumption: bool = True
     action_set_subsumption: bool = False
-    theta_sub: int = 20
-    theta_del: int = 20
-    delta: float = 0.1
     reward: Any = 1000
     reward_noise: float = 0.0
 

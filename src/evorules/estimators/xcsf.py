@@ -7,15 +7,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from evorules.data.columns import take_rows
+from evorules.data.columns import Table
 from evorules.data.recent import Rows
-from evorules.data.terms import best_terms, next_terms, restandardised, term_values
+from evorules.data.terms import best_terms, next_terms, restandardised
 from evorules.engine.lanes import padded
-from evorules.engine.matching import match_table
-from evorules.engine.population import TINY, Population, live_slots, new_population
+from evorules.engine.population import Population, new_population
 from evorules.engine.random import new_generator
-from evorules.engine.regrowth import with_only
-from evorules.engine.snapshot import live_conditions
 from evorules.engine.update import rates_of
 from evorules.engine.votes import FITNESS, PAYOFF, new_votes, new_workspace
 from evorules.errors import InputError
@@ -23,25 +20,21 @@ from evorules.estimators import local_models
 from evorules.estimators.base import TrainingSet
 from evorules.estimators.evolving import Teacher
 from evorules.estimators.local_inspection import InspectableLocalModels
-from evorules.estimators.online import OnlineEstimator
 from evorules.estimators.regressor import LARGEST_TARGET, TabularRegressor, amounts_of
+from evorules.estimators.row_by_row import RowByRowEstimator
 from evorules.parameters import choice, probability, real, whole
-from evorules.rules.linear import LinearRuleSet, linear_models, stand_ins
-from evorules.rules.mixture import best_few
 from evorules.systems import settings, xcs, xcsf
+from evorules.systems.defaults import XCSParameters
 from evorules.systems.local_models import model_size
-from evorules.threads import count_threads, spans, threads
 
-_STATISTICS = ("fitness", "numerosity", "experience", "niche_size")
 _MOST_TERMS = 255
 _ROWS_AT_A_TIME = 2**14
-_COMPACTION_CELLS = 2**23
 _STREAM_DRIFT = 1e-5
 _PASSES = 2.0
 
 
 @dataclass(repr=False, eq=False)
-class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
+class XCSFRegressor(XCSParameters, InspectableLocalModels, RowByRowEstimator, TabularRegressor):
     """XCSF: rules whose outcome is a local linear model, for a numeric target.
 
     Rules breed where their model is accurate, so the population cuts the inputs into overlapping
@@ -75,7 +68,6 @@ class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
     """
 
     _: KW_ONLY
-    population_size: int | None = None
     n_steps: int | None = None
     n_condensation_steps: int = 0
     max_rules: int | None = None
@@ -86,25 +78,10 @@ class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
     drift: float | None = None
     complexity_penalty: float = 1.0
     beta: float = 0.03
-    eta: Any = 1.0
-    mam: bool = True
-    epsilon_0: float | None = None
     alpha: float = 1.0
     nu: float = 4
-    p_wildcard: float | None = None
     spread: float = 0.5
-    max_conditions: int | None = None
     theta_ga: float = 15
-    selection: str = "tournament"
-    tournament_size: float = 0.4
-    crossover: str = "uniform"
-    crossover_rate: float = 0.8
-    mutation: str = "niche"
-    mutation_rate: float | None = None
-    ga_subsumption: bool = True
-    theta_sub: int = 20
-    theta_del: int = 20
-    delta: float = 0.1
     curve_interval: int | None = None
     curve_window: int | None = None
     categorical_features: Any = None
@@ -129,17 +106,13 @@ class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
 
     def predict(self, X: Any) -> np.ndarray:
         """The mean of the matching rules' local models; with no match, the global linear one."""
-        table = self._checked_table(X)
+        return self._by_parts(self._predictions_of, self._checked_table(X), _ROWS_AT_A_TIME)
 
-        def predict_part(part: slice) -> np.ndarray:
-            rows = take_rows(table, part) if len(table) > _ROWS_AT_A_TIME else table
-            codes, numbers = self.encoding_.encode(rows), self.encoding_.numbers(rows)
-            votes = new_votes(self.population_, len(codes))
-            self._voter(_rows(numbers, codes), votes)()
-            return self._predictions(votes)
-
-        with threads(self.n_jobs) as map_tasks:
-            return np.concatenate(map_tasks(predict_part, spans(len(table), _ROWS_AT_A_TIME)))
+    def _predictions_of(self, table: Table) -> np.ndarray:
+        codes, numbers = self.encoding_.encode(table), self.encoding_.numbers(table)
+        votes = new_votes(self.population_, len(codes))
+        self._voter(_rows(numbers, codes), votes)()
+        return self._predictions(votes)
 
     def _voter(self, rows: Rows, votes: np.ndarray) -> Any:
         population, shared = self.population_, self.shared_
@@ -186,7 +159,6 @@ class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
 
     def _phases(self, data: TrainingSet) -> list[tuple[Teacher, int]]:
         self._rule_limit()
-        count_threads(self.n_jobs)
         usual_steps = min(max(40 * len(data.codes), 20_000), 100_000 + len(data.codes), 500_000)
         n_steps = whole("n_steps", settings.given_or(self.n_steps, usual_steps))
         phases = [(self._teacher(len(data.codes)), n_steps)]
@@ -246,58 +218,15 @@ class XCSFRegressor(OnlineEstimator, InspectableLocalModels, TabularRegressor):
 
     def _finish(self, data: TrainingSet, seeder: np.random.Generator) -> None:
         if (limit := self._rule_limit()) is not None:
-            self._compact(self._study_material(data), limit)
-
-    def _compact(self, rows: Rows, limit: int) -> None:
-        population, slots = self.population_, live_slots(self.population_)
-        stride = -(-len(rows.codes) * len(population.rules) // _COMPACTION_CELLS)
-        rows = Rows(*(np.ascontiguousarray(part[::stride]) for part in rows))
-        weights = local_models.weights_of(population, self.shared_, slots)
-        values = term_values(self.shared_.terms, rows.codes, rows.numbers)
-        misses = weights[:, :1] + weights[:, 1:] @ values.T - rows.targets
-        misses /= self.shared_.track.spread
-        say = np.maximum(population.rules["fitness"][slots], TINY)[:, None]
-        say = say * match_table(population.index, rows.codes).T[slots]
-        kept = slots[best_few(say, misses[:-1], misses[-1], rows.weights, limit)]
-        self.population_ = with_only(population, kept)
+            local_models.keep_best(
+                self.population_, self.shared_, self._study_material(data), limit
+            )
 
     def _score_votes(self, votes: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """A prediction counts as right if it is within ε₀."""
         errors = np.abs(votes[:, 0, PAYOFF] - targets)
         tolerance = settings.given_or(self.epsilon_0, 0.01 * self.shared_.track.spread)
         return np.array([votes[:, 0, FITNESS] > 0, errors < tolerance, errors]).T
-
-    def _rule_set(self) -> LinearRuleSet:
-        population, shared, slots = self.population_, self.shared_, live_slots(self.population_)
-        rules, counts, track = population.rules[slots], self.support_counts_[slots], shared.track
-        *models, fallback = linear_models(
-            local_models.weights_of(population, shared, slots),
-            shared.terms,
-            self.encoding_,
-            self.target_name_ or "y",
-            track.spread,
-        )
-        support = np.where(counts[:, 0] == rules["birth"], counts[:, 1], 0)
-        # The two-step update settles at β/g times the mean absolute error.
-        rates = rates_of(self.beta, self.eta)
-        statistics = {"support": support, "error": rules["error"] * rates.gain / rates.beta}
-        margin = xcsf.MARGIN * (track.highest - track.lowest)
-        preamble = (
-            "The prediction is the mean of the matching rules, weighted by fitness, and kept "
-            f"between {track.lowest - margin:.6g} and {track.highest + margin:.6g}."
-        )
-        if gaps := stand_ins(shared.terms, self.encoding_):
-            preamble += f"\nIn a formula, a missing value counts as: {gaps}."
-        everything = LinearRuleSet(
-            self.encoding_,
-            live_conditions(population, self.encoding_),
-            models,
-            statistics | {name: rules[name].copy() for name in _STATISTICS},
-            preamble,
-            fallback,
-            shown=("error", "fitness"),
-        )
-        return everything.subset(np.argsort(-rules["fitness"] * support, kind="stable"))
 
     def export_state(self) -> dict[str, Any]:
         return super().export_state() | {"shared": local_models.shared_to_data(self.shared_)}

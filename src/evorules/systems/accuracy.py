@@ -6,8 +6,6 @@ is drawn towards chance while a rule has met few distinct ones. `memory` holds t
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from evorules.engine.population import Population
 from evorules.jit import inlined
 
@@ -34,7 +32,7 @@ def record_outcome(population: Population, slot: int, is_right: bool, scoring: S
     rule.experience += 1
     rule.error += (1.0 - is_right - rule.error) * max(1 / rule.experience, scoring.forgetting)
     # Meeting the same rows again is no new evidence, so experience counts per pass.
-    age = max(population.census.time - population.memory[slot, np.uint64(BORN)], scoring.n_rows)
+    age = max(population.census.time - population.memory[slot, BORN], scoring.n_rows)
     evidence, smoothing = rule.experience * scoring.n_rows, scoring.smoothing * age
     rule.prediction = smoothed(1 - rule.error, evidence, smoothing, scoring.chance)
 

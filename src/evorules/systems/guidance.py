@@ -128,4 +128,5 @@ def sort_by_tracking(population: Population, first: int, guide: Guide, advice: i
 
 @inlined
 def _tracked(guide: Guide, row: int, attribute: int) -> float:
-    return guide.tracking[row, attribute] / max(guide.tracking[row, -1], 1e-9)
+    tracked = guide.tracking[row]
+    return tracked[attribute] / max(tracked[len(tracked) - 1], 1e-9)

@@ -67,7 +67,7 @@ def loosen(
     Dividing V by a forgetting factor would blow it up along any input that a rule never sees vary.
     """
     for row in range(n_inputs):
-        place = np.uint64(start + width * (row + 1) + row)
+        place = start + width * (row + 1) + row
         model[place] += drifts[row] if model[place] < limit else 0.0
 
 

@@ -30,7 +30,7 @@ TRACK = record_type(
     last_miss=np.float64,
 )
 # A prediction may pass the targets so far by this share of their range.
-MARGIN = 0.25
+_MARGIN = 0.25
 # Variances for one step, in units of the noise's. Chance agreements must not add up to a rise.
 LEAST_DRIFT, _MOST_DRIFT = 1e-6, 10.0
 _DRIFT_RISE, _DRIFT_FALL = 1.1, 0.89
@@ -84,7 +84,7 @@ def learn(
 ) -> None:
     first_tested = len(lessons.order) - len(lessons.votes)
     start, inputs, track = _model_start(population, shared), scratch.inputs, shared.track
-    born = np.uint64(start - 1)
+    born = start - 1
     for step in range(len(lessons.order)):
         number = lessons.order[step]
         row, target = lessons.codes[number], lessons.targets[number]
@@ -149,7 +149,7 @@ def mix(
     predictions: np.ndarray,
 ) -> tuple[float, float]:
     """The rules' total fitness and their mean prediction by it. Each one's own is filled in."""
-    start, track = _model_start(population, shared), shared.track
+    start = _model_start(population, shared)
     weights, weighted = 0.0, 0.0
     for place in range(len(niche)):
         predictions[place] = dot(population.memory[niche[place]], start, inputs)
@@ -157,8 +157,14 @@ def mix(
         weights += weight
         weighted += weight * predictions[place]
     mean = weighted / weights if len(niche) else dot(shared.fallback, 0, inputs)
-    margin = MARGIN * (track.highest - track.lowest)
-    return weights, min(max(mean, track.lowest - margin), track.highest + margin)
+    lowest, highest = limits(shared.track)
+    return weights, min(max(mean, lowest), highest)
+
+
+@inlined
+def limits(track: Record) -> tuple[float, float]:
+    margin = _MARGIN * (track.highest - track.lowest)
+    return track.lowest - margin, track.highest + margin
 
 
 @inlined

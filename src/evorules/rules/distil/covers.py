@@ -54,7 +54,7 @@ def _cover(
                     column, passes = columns[attributes[draft, slot]], accepted[draft, slot]
                     bits = np.int64(0)
                     for bit in range(n_bits):
-                        bits |= np.int64(passes[column[np.uint64(64 * word + bit)]]) << bit
+                        bits |= np.int64(passes[column[64 * word + bit]]) << bit
                     passing &= bits
             covers[draft, word] = passing
 
@@ -66,7 +66,7 @@ def _sum_pairs(covers: np.ndarray, pairs: np.ndarray, sums: np.ndarray) -> None:
         for word in range(covers.shape[1]):
             bits = covers[cover, word]
             while bits:
-                row = np.uint64(64 * word + lowest_bit(bits))
+                row = 64 * word + lowest_bit(bits)
                 first += pairs[row, 0]
                 second += pairs[row, 1]
                 bits &= bits - 1
@@ -82,7 +82,7 @@ def _sum_overlaps(covers: np.ndarray, pairs: np.ndarray, sums: np.ndarray) -> No
             for word in range(covers.shape[1]):
                 bits = covers[cover, word] & covers[other, word]
                 while bits:
-                    total += pairs[np.uint64(64 * word + lowest_bit(bits)), 1]
+                    total += pairs[64 * word + lowest_bit(bits), 1]
                     bits &= bits - 1
             sums[cover, other] = total
             if cover < n_leading:
@@ -95,5 +95,5 @@ def _spread(covers: np.ndarray, points: np.ndarray, totals: np.ndarray) -> None:
         for cover in range(len(covers)):
             bits, amount = covers[cover, word], points[cover]
             while bits:
-                totals[np.uint64(64 * word + lowest_bit(bits))] += amount
+                totals[64 * word + lowest_bit(bits)] += amount
                 bits &= bits - 1

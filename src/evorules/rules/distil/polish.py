@@ -159,7 +159,7 @@ def _fill_histogram(
             histogram[cell, 0] = histogram[cell, 1] = 0.0
     count = 0
     for row in range(len(scratch.failures)):
-        scratch.rows[np.uint64(count)] = row
+        scratch.rows[count] = row
         count += int(scratch.failures[row] & others == 0)
     total_gradient = total_curvature = 0.0
     for place in range(count):
@@ -168,7 +168,7 @@ def _fill_histogram(
         total_gradient += gradient
         total_curvature += curvature
         for turn in range(len(tried)):
-            attribute = np.uint64(tried[turn])
+            attribute = tried[turn]
             cell = starts[attribute] + landscape.codes[row, attribute]
             histogram[cell, 0] += gradient
             histogram[cell, 1] += curvature
