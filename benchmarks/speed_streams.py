@@ -13,7 +13,8 @@ from benchmarks.streams import air_quality, elec2, in_one_call, ours, rivers, ro
 from benchmarks.xcsf_peer import N_STEPS, POPULATION_SIZE, xcsf_peer
 from evorules import XCSFRegressor
 from evorules.data.reading.options import TableOptions
-from evorules.lab.streams import Recipe, StreamRun
+from evorules.lab.streams.recipe import Recipe
+from evorules.lab.streams.run import StreamRun
 
 
 def seconds(work, repeats=3):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evorules import InputError
-from evorules.lab.folds import Folds
+from evorules.lab.validation.folds import Folds
 
 
 def rows(count, **columns):
@@ -75,5 +75,5 @@ def test_an_impossible_plan_is_refused(settings, message):
 
 
 def test_folds_do_not_need_the_lab_extra():
-    program = "import sys; sys.modules['dask'] = None; import evorules.lab.folds"
+    program = "import sys; sys.modules['dask'] = None; import evorules.lab.validation.folds"
     subprocess.run([sys.executable, "-c", program], check=True)

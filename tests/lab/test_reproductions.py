@@ -9,7 +9,7 @@ import pytest
 
 from evorules import InputError
 from evorules.lab import compare_scores
-from evorules.lab.cluster import Cluster
+from evorules.lab.jobs.cluster import Cluster
 from evorules.lab.reproductions import cluster_init, eleven_sets
 from evorules.lab.reproductions.claims import EXPLAINED, NOT_REPRODUCED, REPRODUCED
 from evorules.lab.reproductions.curve_claims import curve_claims, time_claim

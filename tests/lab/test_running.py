@@ -15,8 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from evorules import InputError
 from evorules.lab import Model, Study, read_study
-from evorules.lab.journal import open_journal
-from evorules.lab.runner import WORKER_DIED
+from evorules.lab.jobs.journal import open_journal
+from evorules.lab.jobs.runner import WORKER_DIED
 
 STUDY = """
 data = ["builtin:iris", "builtin:mux6"]
@@ -99,7 +99,8 @@ def test_only_the_fit_that_kills_its_worker_is_blamed(tmp_path, child_environmen
     """Run as a script with no `__main__` guard, which workers must not run again."""
     script = tmp_path / "script.py"
     script.write_text(
-        "from evorules.lab import Study, cluster\n"
+        "from evorules.lab import Study\n"
+        "from evorules.lab.jobs import cluster\n"
         "from lab_subjects import Guesser\n"
         "cluster.LOCAL_SETTINGS['distributed.scheduler.allowed-failures'] = 0\n"
         "data = {'rows': ([[0], [1], [2], [3]], [0, 1, 0, 1])}\n"
@@ -175,7 +176,7 @@ def test_a_cluster_is_left_as_it_was_found(client, tmp_path):
 
 def test_workers_with_other_code_are_refused(client, tmp_path, monkeypatch):
     other = {"evorules source": "edited", "scikit-learn": "0.1"}
-    monkeypatch.setattr("evorules.lab.worker.learning_code", lambda: other)
+    monkeypatch.setattr("evorules.lab.jobs.worker.learning_code", lambda: other)
     with pytest.raises(InputError, match="Install the same versions"):
         Study(ROWS, ["tree"], folds=2).run(tmp_path, client=client)
 

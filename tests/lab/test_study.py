@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
 
+import evorules
 from evorules import InputError, XCSClassifier, read_table
-from evorules.lab import Dataset, Folds, Model, Study, metrics, read_study
+from evorules.lab import Dataset, Folds, Model, Study, read_study
 from evorules.lab.fingerprint import fingerprint
-from evorules.lab.preparation import as_numbers, takes_tables
+from evorules.lab.validation import metrics
+from evorules.lab.validation.preparation import as_numbers, takes_tables
+from evorules.lab.versions import DECIDING_SOURCE
 
 
 def test_compare_ends_with_a_report(cli, scheduler, tmp_path):
@@ -112,6 +116,12 @@ def test_who_gets_the_raw_table():
     assert takes_tables(GridSearchCV(XCSClassifier(), {}))
     assert takes_tables(make_pipeline(make_column_transformer(("drop", [0])), Ridge()))
     assert not takes_tables(make_pipeline(Ridge()))
+
+
+@pytest.mark.parametrize("pattern", DECIDING_SOURCE)
+def test_the_source_that_decides_a_score_is_where_it_is_looked_for(pattern):
+    """If it moved unnoticed, an edit to it would leave stale results in use."""
+    assert any(Path(evorules.__file__).parent.glob(pattern))
 
 
 def test_a_fingerprint_sees_nested_parameters_and_code():

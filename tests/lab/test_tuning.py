@@ -10,7 +10,7 @@ import evorules
 from evorules import InputError, read_table
 from evorules.estimators.catalog import MODELS
 from evorules.lab import Dataset, Folds, Model, tune
-from evorules.lab.spaces import SPACES
+from evorules.lab.tuning.spaces import SPACES
 
 pytestmark = pytest.mark.usefixtures("no_plot_files")
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evorules.lab.stream_scores import StreamScores
+from evorules.lab.streams.scores import StreamScores
 
 
 @pytest.fixture(params=["classes", "numbered classes", "amounts"])

@@ -17,7 +17,7 @@ from evorules.cli.progress import progress_bar
 from evorules.errors import InputError
 
 if TYPE_CHECKING:
-    from evorules.lab.datasets import Dataset
+    from evorules.lab.validation.datasets import Dataset
 
 
 @Parameter(name="*", group="Running the fits", show_default=False)
@@ -66,7 +66,7 @@ class ScoreOptions:
     metric: str | None = None
 
     def read(self, source: str, reading: ReadOptions | None) -> "Dataset":
-        from evorules.lab.datasets import Dataset
+        from evorules.lab.validation.datasets import Dataset
 
         options = vars(reading or ReadOptions())
         return Dataset.read(source, task=self.task, group=self.group, time=self.time, **options)

@@ -1,19 +1,19 @@
-"""Studies on Dask, tuning, statistics, update dynamics and reproductions."""
+"""Studies on Dask, tuning, statistics, update dynamics, streams and reproductions."""
 
 from importlib import import_module
 from typing import Any
 
 # Loaded on first use: only what runs jobs needs the `lab` extra.
 _HOMES = {
-    "Dataset": "datasets",
-    "Dynamics": "dynamics",
-    "Folds": "folds",
-    "Model": "models",
-    "Study": "study",
-    "compare_scores": "statistics",
-    "hoeffding_runs": "statistics",
-    "read_study": "study_file",
-    "tune": "tuning",
+    "Dataset": "validation.datasets",
+    "Dynamics": "dynamics.update",
+    "Folds": "validation.folds",
+    "Model": "validation.models",
+    "Study": "studies.study",
+    "compare_scores": "statistics.comparison",
+    "hoeffding_runs": "statistics.comparison",
+    "read_study": "studies.study_file",
+    "tune": "tuning.search",
 }
 
 __all__ = list(_HOMES)

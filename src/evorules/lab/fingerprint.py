@@ -1,50 +1,20 @@
-"""Digests of data, models and code, by which stored results are recognised."""
+"""Digests of data and models, by which stored results are recognised."""
 
 import hashlib
 import inspect
-import platform
 import sys
 from collections.abc import Mapping
-from functools import cache, partial
-from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
+from functools import partial
 from types import CodeType
 from typing import Any
 
 import joblib
 import pandas as pd
 
-LIBRARIES = ("evorules", "scikit-learn", "numpy", "scipy", "pandas", "numba", "distributed")
-DECIDING_SOURCE = (
-    *(f"{layer}/**/*.py" for layer in ("data", "engine", "systems", "rules", "estimators")),
-    *(f"lab/{module}.py" for module in ("folds", "preparation", "scoring", "metrics")),
-)
-
 
 def fingerprint(*parts: Any) -> str:
     """Equal in any process for equal parts, and different if what they compute may differ."""
     return hashlib.sha256(repr(_describe(parts)).encode()).hexdigest()[:24]
-
-
-@cache
-def learning_code() -> dict[str, str]:
-    """What decides a score, besides the study. Editing an algorithm counts as a new version."""
-    package = Path(__file__).parents[1]
-    files = sorted(file for pattern in DECIDING_SOURCE for file in package.glob(pattern))
-    return {
-        "evorules source": fingerprint([file.read_text("utf-8") for file in files]),
-        "scikit-learn": version("scikit-learn"),
-    }
-
-
-def versions() -> dict[str, str]:
-    found = {"python": platform.python_version(), "platform": platform.platform()}
-    for library in LIBRARIES:
-        try:
-            found[library] = version(library)
-        except PackageNotFoundError:
-            found[library] = "not installed"
-    return found | learning_code()
 
 
 def _describe(value: Any) -> Any:

@@ -35,7 +35,7 @@ def compare(
     json
         Print the figures as JSON.
     """
-    from evorules.lab.study import Study
+    from evorules.lab.studies.study import Study
 
     scoring = scoring or ScoreOptions()
     with notices_once():

@@ -55,8 +55,8 @@ def fit(
         Print the figures and all rules as JSON.
     """
     from evorules.estimators.catalog import choose_task, make_estimator
-    from evorules.lab.estimate import estimate_text, fit_with_estimate
-    from evorules.lab.folds import Folds
+    from evorules.lab.validation.estimate import estimate_text, fit_with_estimate
+    from evorules.lab.validation.folds import Folds
     from evorules.store.files import save
     from evorules.store.output import check_destination
 

@@ -27,7 +27,7 @@ def rank(
     json
         Print the figures as JSON.
     """
-    from evorules.lab.statistics import compare_scores, read_scores
+    from evorules.lab.statistics.comparison import compare_scores, read_scores
 
     found = compare_scores(read_scores(scores), higher_is_better=not lower_is_better, alpha=alpha)
     if output is not None:

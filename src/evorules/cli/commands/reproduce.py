@@ -37,7 +37,7 @@ def reproduce(
     json
         Print the claims as JSON.
     """
-    from evorules.lab.cluster import Cluster
+    from evorules.lab.jobs.cluster import Cluster
 
     running = running or RunOptions()
     experiment = import_module(f"evorules.lab.reproductions.{publication.replace('-', '_')}")

@@ -69,8 +69,9 @@ def stream(
     json
         Print the final figures as JSON.
     """
-    from evorules.lab.stream_session import Outputs, follow
-    from evorules.lab.streams import Recipe, open_run
+    from evorules.lab.streams.recipe import Recipe
+    from evorules.lab.streams.run import open_run
+    from evorules.lab.streams.session import Outputs, follow
     from evorules.parameters import real, whole
 
     _check_files(data, None if output == "-" else output, checkpoint, plot)

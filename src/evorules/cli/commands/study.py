@@ -17,7 +17,7 @@ def study(
     json
         Print the figures as JSON.
     """
-    from evorules.lab.study_file import read_study
+    from evorules.lab.studies.study_file import read_study
 
     with notices_once():
         planned = read_study(file)

@@ -37,13 +37,13 @@ def tune(
     json
         Print the figures as JSON.
     """
-    from evorules.lab import tuning
+    from evorules.lab.tuning import search
 
     scoring = scoring or ScoreOptions()
     dataset = scoring.read(data, reading)
     output = output or Path(f"tune-{dataset.name}-{model}".replace(":", "-"))
     with progress_bar(f"{trials:,} trials") as progress:
-        found = tuning.tune(
+        found = search.tune(
             dataset,
             model,
             output=output,

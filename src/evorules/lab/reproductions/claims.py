@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from evorules.errors import InputError
-from evorules.lab.conclusion import listing
-from evorules.lab.fingerprint import versions
-from evorules.lab.journal import Outcome, Series
-from evorules.lab.runner import Runner
-from evorules.lab.statistics import Interval
-from evorules.lab.study_report import version_note
+from evorules.lab.jobs.journal import Outcome, Series
+from evorules.lab.jobs.runner import Runner
+from evorules.lab.statistics.comparison import Interval
+from evorules.lab.versions import version_note, versions
+from evorules.lab.wording import listing
 from evorules.report.document import Document, Section, Table
 from evorules.store.output import replacing
 

@@ -9,11 +9,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from evorules.lab.cluster import Cluster
-from evorules.lab.conclusion import p_text
-from evorules.lab.journal import Outcome
-from evorules.lab.metrics import METRICS
-from evorules.lab.models import Model
+from evorules.lab.jobs.cluster import Cluster
+from evorules.lab.jobs.journal import Outcome
+from evorules.lab.jobs.runner import Progress, Runner, open_runner
 from evorules.lab.reproductions.claims import (
     QUICK_NOTE,
     Claim,
@@ -23,11 +21,13 @@ from evorules.lab.reproductions.claims import (
     verdict_if,
 )
 from evorules.lab.reproductions.eleven_sets import load_eleven
-from evorules.lab.results import Results
-from evorules.lab.runner import Progress, Runner, open_runner
-from evorules.lab.statistics import Comparison, mean_interval
-from evorules.lab.study import Study
-from evorules.lab.study_report import score_table, significance_items
+from evorules.lab.statistics.comparison import Comparison, mean_interval
+from evorules.lab.studies.report import score_table, significance_items
+from evorules.lab.studies.results import Results
+from evorules.lab.studies.study import Study
+from evorules.lab.validation.metrics import METRICS
+from evorules.lab.validation.models import Model
+from evorules.lab.wording import p_text
 from evorules.report.comparison_plots import difference_plot
 from evorules.report.document import Plot, Section, Table
 

@@ -10,7 +10,7 @@ from sklearn.datasets import fetch_openml
 
 from evorules.data.reading.table import read_table
 from evorules.errors import InputError
-from evorules.lab.datasets import Dataset
+from evorules.lab.validation.datasets import Dataset
 
 
 class UnreachableError(InputError):

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from evorules.lab.dynamics import ON_THE_EDGE, PAPER_RATES, Dynamics
+from evorules.lab.dynamics.update import ON_THE_EDGE, PAPER_RATES, Dynamics
 from evorules.lab.reproductions.claims import (
     EXPLAINED,
     NOT_REPRODUCED,
@@ -13,7 +13,7 @@ from evorules.lab.reproductions.claims import (
     Claim,
     verdict_if,
 )
-from evorules.lab.statistics import hoeffding_runs
+from evorules.lab.statistics.comparison import hoeffding_runs
 
 PAPER_RUNS, PAPER_TOLERANCE, PAPER_RISK = 66, 0.15, 0.10
 _GRID = np.arange(1, 21) / 20

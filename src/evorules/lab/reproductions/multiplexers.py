@@ -11,12 +11,12 @@ import numpy as np
 from evorules.data.problems import multiplexer
 from evorules.engine.update import rates_of
 from evorules.estimators.xcs import XCSClassifier
-from evorules.lab.compiling import clocks
-from evorules.lab.datasets import Dataset
-from evorules.lab.dynamics import PAPER_RATES, Dynamics
-from evorules.lab.folds import derive_seed
-from evorules.lab.journal import Outcome, Series
-from evorules.lab.preparation import seeded
+from evorules.lab.dynamics.update import PAPER_RATES, Dynamics
+from evorules.lab.jobs.compiling import clocks
+from evorules.lab.jobs.journal import Outcome, Series
+from evorules.lab.validation.datasets import Dataset
+from evorules.lab.validation.folds import derive_seed
+from evorules.lab.validation.preparation import seeded
 
 PAPER_SETTINGS: dict[str, Any] = {
     "alpha": 0.1,

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evorules.lab.cluster import Cluster
-from evorules.lab.dynamics import PAPER_RATES
-from evorules.lab.models import Model
+from evorules.lab.dynamics.update import PAPER_RATES
+from evorules.lab.jobs.cluster import Cluster
+from evorules.lab.jobs.runner import Progress, Runner, open_runner
 from evorules.lab.reproductions import two_step_report as sections
 from evorules.lab.reproductions.claims import QUICK_NOTE, Reproduction, complete_outcomes
 from evorules.lab.reproductions.curve_claims import (
@@ -23,8 +23,8 @@ from evorules.lab.reproductions.curve_claims import (
 from evorules.lab.reproductions.eleven_sets import UnreachableError, load_eleven
 from evorules.lab.reproductions.lemmas import mathematical_claims
 from evorules.lab.reproductions.multiplexers import FULL, QUICK, Design, arm_rates
-from evorules.lab.runner import Progress, Runner, open_runner
-from evorules.lab.study import Study
+from evorules.lab.studies.study import Study
+from evorules.lab.validation.models import Model
 from evorules.store.output import replacing, write_csv
 
 TITLE = "The two-step update for XCS: a reproduction"

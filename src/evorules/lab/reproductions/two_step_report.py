@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from evorules.lab.dynamics import PAPER_RATES
-from evorules.lab.dynamics_report import figure_one, rates_text
-from evorules.lab.metrics import METRICS
+from evorules.lab.dynamics.report import figure_one, rates_text
+from evorules.lab.dynamics.update import PAPER_RATES
 from evorules.lab.reproductions import multiplexers
 from evorules.lab.reproductions.claims import points
 from evorules.lab.reproductions.curve_claims import Curves, final, gains, speed, summarised
 from evorules.lab.reproductions.multiplexers import ARMS, CONTROL, TWO_STEP, VARIED_BITS, Design
-from evorules.lab.results import Results
-from evorules.lab.study_report import score_table, significance_items
+from evorules.lab.studies.report import score_table, significance_items
+from evorules.lab.studies.results import Results
+from evorules.lab.validation.metrics import METRICS
 from evorules.report.curve_plots import curves_plot, map_plot
 from evorules.report.document import Item, Plot, Section, Table
 

@@ -15,7 +15,7 @@ from evorules.data.columns import as_table
 from evorules.data.task import infer_task
 from evorules.errors import InputError
 from evorules.lab.fingerprint import fingerprint
-from evorules.lab.folds import Folds, Rows, Split
+from evorules.lab.validation.folds import Folds, Rows, Split
 
 TASKS = ("classification", "regression")
 

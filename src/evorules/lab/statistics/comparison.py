@@ -142,7 +142,7 @@ class Comparison:
     @property
     def conclusion(self) -> list[str]:
         """The findings in plain words."""
-        from evorules.lab.conclusion import conclude
+        from evorules.lab.statistics.conclusion import conclude
 
         return conclude(self)
 
@@ -165,7 +165,7 @@ class Comparison:
 
     @cached_property
     def report(self) -> "Document":
-        from evorules.lab.study_report import scores_report
+        from evorules.lab.studies.report import scores_report
 
         return scores_report(self)
 

@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from evorules.lab.fingerprint import versions
-from evorules.lab.journal import Outcome
-from evorules.lab.metrics import metrics_for
-from evorules.lab.runner import Finished, Runner
-from evorules.lab.scoring import fit_seed
-from evorules.lab.statistics import Comparison, Interval, compare_scores, mean_interval
+from evorules.lab.jobs.journal import Outcome
+from evorules.lab.jobs.runner import Finished, Runner
+from evorules.lab.statistics.comparison import Comparison, Interval, compare_scores, mean_interval
+from evorules.lab.validation.metrics import metrics_for
+from evorules.lab.validation.scoring import fit_seed
+from evorules.lab.versions import versions
 from evorules.report.document import Document, remove_report
 from evorules.store.output import refuse_overwrite, replacing, write_csv
 
 if TYPE_CHECKING:
-    from evorules.lab.study import Study
+    from evorules.lab.studies.study import Study
 
 COSTS = ("rules", "fit_seconds", "fit_cpu_seconds", "predict_seconds")
 CHUNK_ROWS = 2_000
@@ -70,7 +70,7 @@ class Results:
 
     @cached_property
     def report(self) -> Document:
-        from evorules.lab.study_report import study_report
+        from evorules.lab.studies.report import study_report
 
         return study_report(self)
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from evorules.lab.conclusion import listing
-from evorules.lab.dynamics import (
+from evorules.lab.dynamics.update import (
     ON_THE_EDGE,
     PAPER_RATES,
     Dynamics,
     characteristic_polynomial,
     jury,
 )
+from evorules.lab.wording import listing
 from evorules.report import dynamics_plots
 from evorules.report.document import Document, Item, Plot, Section, Table
 

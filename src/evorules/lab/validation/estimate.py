@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from evorules.lab.folds import Folds, Split
-from evorules.lab.metrics import class_scores, regression_scores
+from evorules.lab.validation.folds import Folds, Split
+from evorules.lab.validation.metrics import class_scores, regression_scores
 
 # One fold of a table this large measures well enough, at a fraction of the wait.
 _ROWS_FOR_ONE_FOLD = 10_000

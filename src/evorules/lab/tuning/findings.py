@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 from scipy.stats import binomtest
 
-from evorules.lab.study_report import version_note
+from evorules.lab.versions import version_note
 from evorules.report.document import Document, Item, Plot, Section, Table
 from evorules.report.tuning_plots import importance_plot, search_plot
 
 if TYPE_CHECKING:
-    from evorules.lab.tuning import Tuning
+    from evorules.lab.tuning.search import Tuning
 
 
 def tuning_report(tuning: "Tuning") -> Document:

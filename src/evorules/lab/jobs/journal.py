@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from evorules.errors import InputError
-from evorules.lab.fingerprint import fingerprint, learning_code
+from evorules.lab.fingerprint import fingerprint
+from evorules.lab.versions import learning_code
 
 Outcome = dict[str, Any]
 

@@ -21,17 +21,17 @@ import pandas as pd
 import evorules
 from evorules.errors import InputError, needs_extra
 from evorules.estimators.catalog import MODELS
-from evorules.lab.cluster import Cluster
-from evorules.lab.datasets import Dataset
-from evorules.lab.fingerprint import versions
-from evorules.lab.folds import Folds
-from evorules.lab.journal import Outcome, Series
-from evorules.lab.metrics import Metric, choose_metric
-from evorules.lab.models import Model
-from evorules.lab.preparation import seeded
-from evorules.lab.runner import Progress, Runner, open_runner
-from evorules.lab.scoring import cross_validation
-from evorules.lab.spaces import Space, space_of
+from evorules.lab.jobs.cluster import Cluster
+from evorules.lab.jobs.journal import Outcome, Series
+from evorules.lab.jobs.runner import Progress, Runner, open_runner
+from evorules.lab.tuning.spaces import Space, space_of
+from evorules.lab.validation.datasets import Dataset
+from evorules.lab.validation.folds import Folds
+from evorules.lab.validation.metrics import Metric, choose_metric
+from evorules.lab.validation.models import Model
+from evorules.lab.validation.preparation import seeded
+from evorules.lab.validation.scoring import cross_validation
+from evorules.lab.versions import versions
 from evorules.parameters import whole
 from evorules.report.document import Document
 from evorules.store.output import refuse_overwrite, replacing, write_csv
@@ -93,7 +93,7 @@ class Tuning:
 
     @cached_property
     def report(self) -> Document:
-        from evorules.lab.tuning_report import tuning_report
+        from evorules.lab.tuning.findings import tuning_report
 
         return tuning_report(self)
 

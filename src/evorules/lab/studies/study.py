@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 from sklearn.base import is_classifier, is_regressor
 
 from evorules.errors import InputError
-from evorules.lab.cluster import Cluster
-from evorules.lab.datasets import Dataset, check_distinct
-from evorules.lab.folds import Folds
-from evorules.lab.metrics import Metric, choose_metric
-from evorules.lab.models import Model
-from evorules.lab.results import Results, ResultsFile
-from evorules.lab.runner import Progress, Runner, open_runner
-from evorules.lab.scoring import cross_validation
-from evorules.lab.statistics import check_fraction
+from evorules.lab.jobs.cluster import Cluster
+from evorules.lab.jobs.runner import Progress, Runner, open_runner
+from evorules.lab.statistics.comparison import check_fraction
+from evorules.lab.studies.results import Results, ResultsFile
+from evorules.lab.validation.datasets import Dataset, check_distinct
+from evorules.lab.validation.folds import Folds
+from evorules.lab.validation.metrics import Metric, choose_metric
+from evorules.lab.validation.models import Model
+from evorules.lab.validation.scoring import cross_validation
 
 if TYPE_CHECKING:
     from distributed import Client

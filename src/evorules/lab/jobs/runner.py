@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from evorules.errors import needs_extra
-from evorules.lab.cluster import Cluster
 from evorules.lab.fingerprint import fingerprint
-from evorules.lab.journal import Job, Journal, Outcome, Series, open_journal
+from evorules.lab.jobs.cluster import Cluster
+from evorules.lab.jobs.journal import Job, Journal, Outcome, Series, open_journal
 
 with needs_extra("lab"):
     import cloudpickle
     from distributed import Client, Future, KilledWorker, as_completed
 
-    from evorules.lab.worker import BATCH_SECONDS, SharedData, run_batch
+    from evorules.lab.jobs.worker import BATCH_SECONDS, SharedData, run_batch
 
 Progress = Callable[[float, float], None]
 Finished = list[tuple[Job, Outcome]]

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from evorules.lab.conclusion import listing, p_text
-from evorules.lab.fingerprint import versions
-from evorules.lab.metrics import Metric, metrics_for
-from evorules.lab.statistics import Comparison, holm
+from evorules.lab.statistics.comparison import Comparison, holm
+from evorules.lab.validation.metrics import Metric, metrics_for
+from evorules.lab.versions import version_note
+from evorules.lab.wording import listing, p_text
 from evorules.report.comparison_plots import cost_plot, critical_difference_plot
 from evorules.report.document import Document, Item, Plot, Section, Table
 
 if TYPE_CHECKING:
-    from evorules.lab.results import Results
+    from evorules.lab.studies.results import Results
 
 MAX_PLOTTED_MODELS = 20
 MAX_MODELS_ACROSS = 8
@@ -184,7 +184,3 @@ def _method(results: "Results") -> Section:
             version_note(),
         ],
     )
-
-
-def version_note() -> str:
-    return "Run with " + ", ".join(f"{name} {value}" for name, value in versions().items()) + "."

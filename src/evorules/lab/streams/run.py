@@ -1,6 +1,6 @@
-"""Test-then-train on a file or a live pipe: each row is predicted, scored, and then learned."""
+"""A model on its way through a stream, and its checkpoint."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -13,52 +13,17 @@ from evorules.data.reading.conventions import whole_if_possible
 from evorules.data.reading.names import notice, quoted
 from evorules.data.reading.options import TableOptions
 from evorules.data.reading.stream import TableStream
-from evorules.data.task import MOST_NUMBERED_CLASSES, infer_task
 from evorules.errors import InputError
-from evorules.estimators.catalog import MODELS, REGRESSORS, make_estimator, with_parameters
+from evorules.estimators.catalog import MODELS, with_parameters
 from evorules.estimators.regressor import LARGEST_TARGET
-from evorules.lab.stream_position import Batch, Position
-from evorules.lab.stream_scores import Report, StreamScores
+from evorules.lab.streams.position import Batch, Position
+from evorules.lab.streams.recipe import Recipe, stream_model
+from evorules.lab.streams.scores import Report, StreamScores
 from evorules.parameters import whole
 from evorules.store.files import load, save
 
-DEFAULT_MODELS = {"classification": "ucs", "regression": "xcsf"}
-# Small populations keep a row to a few microseconds. Larger ones learn hard concepts better.
-STREAM_SETTINGS = {"ucs": {"population_size": 500}, "xcsf": {"population_size": 100}}
 _ROWS_AT_A_TIME = 2**14
-_ROWS_TO_JUDGE_BY = 100
 _COUNTS = ("n_rows", "n_unlabelled", "n_malformed_before", "n_malformed_here")
-
-
-def stream_model(name: str | None, task: str, parameters: Mapping[str, Any]) -> Any:
-    """An unfitted model with the settings that suit a stream."""
-    name = name or DEFAULT_MODELS[task]
-    return make_estimator(name, task, STREAM_SETTINGS.get(name, {}) | dict(parameters))
-
-
-@dataclass
-class Recipe:
-    """How to make the model, once the first target has been seen."""
-
-    name: str | None = None
-    task: str | None = None
-    parameters: Mapping[str, Any] = field(default_factory=dict)
-    seed: int = 0
-
-    def task_for(self, y: pd.Series) -> str:
-        if self.task or self.name:
-            return self.task or ("regression" if self.name in REGRESSORS else "classification")
-        task = infer_task(y)
-        if y.dtype.kind not in "if":
-            return task
-        # The first rows of a pipe are too few to show whether their numbers recur.
-        if len(y) < _ROWS_TO_JUDGE_BY and y.abs().max() > MOST_NUMBERED_CLASSES:
-            task = "regression"
-        taken_as, other = "a number", "classification"
-        if task == "classification":
-            taken_as, other = "classes", "regression"
-        notice(f"Predicting {quoted(y.name)} as {taken_as}. If that is wrong, use --task {other}.")
-        return task
 
 
 @dataclass

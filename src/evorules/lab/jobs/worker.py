@@ -13,9 +13,9 @@ from joblib import parallel_config
 from threadpoolctl import threadpool_limits
 
 from evorules.errors import InputError
-from evorules.lab.compiling import take_turns
-from evorules.lab.fingerprint import learning_code
-from evorules.lab.journal import Job, Outcome
+from evorules.lab.jobs.compiling import take_turns
+from evorules.lab.jobs.journal import Job, Outcome
+from evorules.lab.versions import learning_code
 
 # Long enough to hide Dask's cost for a task, and short enough to lose little in a crash.
 BATCH_SECONDS = 1.0

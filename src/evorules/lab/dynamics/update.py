@@ -191,7 +191,7 @@ class Dynamics:
 
     @cached_property
     def report(self) -> "Document":
-        from evorules.lab.dynamics_report import dynamics_report
+        from evorules.lab.dynamics.report import dynamics_report
 
         return dynamics_report(self)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from evorules.errors import InputError
-from evorules.lab.models import Model
+from evorules.lab.validation.models import Model
 
 if TYPE_CHECKING:
     from optuna import Trial

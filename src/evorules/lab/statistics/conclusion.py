@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterable
 
-from evorules.lab.statistics import Comparison, critical_difference
-
-MAX_LISTED = 8
+from evorules.lab.statistics.comparison import Comparison, critical_difference
+from evorules.lab.wording import listing, p_text
 
 
 def conclude(comparison: Comparison) -> list[str]:
@@ -19,18 +18,6 @@ def conclude(comparison: Comparison) -> list[str]:
     else:
         findings = [_leader(comparison), *_tests(comparison), *_limits(comparison)]
     return findings + _failures(comparison)
-
-
-def listing(names: Iterable[str]) -> str:
-    """As in "a, b and c"."""
-    names = list(names)
-    if len(names) > MAX_LISTED:
-        names = [*names[: MAX_LISTED - 1], f"{len(names) - MAX_LISTED + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def p_text(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
 
 
 def _leader(comparison: Comparison) -> str:

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from evorules.lab.stream_position import Batch
-from evorules.lab.stream_scores import Report
-from evorules.lab.streams import StreamRun
+from evorules.lab.streams.position import Batch
+from evorules.lab.streams.run import StreamRun
+from evorules.lab.streams.scores import Report
 from evorules.store.output import replacing, write_csv
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)

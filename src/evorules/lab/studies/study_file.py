@@ -9,9 +9,9 @@ from typing import Any
 
 from evorules.data.problems import PREFIX
 from evorules.errors import InputError
-from evorules.lab.datasets import Dataset
-from evorules.lab.models import Model
-from evorules.lab.study import Study
+from evorules.lab.studies.study import Study
+from evorules.lab.validation.datasets import Dataset
+from evorules.lab.validation.models import Model
 
 SPLIT_KEYS = {"group": str, "time": str}
 STUDY_KEYS = {

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from evorules.lab import metrics
-from evorules.lab.compiling import clocks
-from evorules.lab.datasets import Dataset
-from evorules.lab.folds import Folds, derive_seed
-from evorules.lab.journal import Outcome, Series
-from evorules.lab.models import Model
-from evorules.lab.preparation import as_numbers, seeded, takes_tables
+from evorules.lab.jobs.compiling import clocks
+from evorules.lab.jobs.journal import Outcome, Series
+from evorules.lab.validation import metrics
+from evorules.lab.validation.datasets import Dataset
+from evorules.lab.validation.folds import Folds, derive_seed
+from evorules.lab.validation.models import Model
+from evorules.lab.validation.preparation import as_numbers, seeded, takes_tables
 
 
 @dataclass(frozen=True)

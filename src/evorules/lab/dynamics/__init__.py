@@ -1,0 +1,1 @@
+"""The stability, speed and noise of XCS's update."""

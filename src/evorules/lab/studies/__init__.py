@@ -1,0 +1,1 @@
+"""Every model on every data set, with the results and a report in one folder."""

@@ -1,0 +1,1 @@
+"""Cross-validating one model on one data set: the folds, the fits and their scores."""
