@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -24,12 +25,56 @@ LAYERS = [
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 
 
+def import_graph(package):
+    """For each module, those of its package that it imports: in functions and for typing too."""
+    paths = {
+        ".".join(path.relative_to(package.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): path
+        for path in package.rglob("*.py")
+    }
+    return {module: set(imported_by(path, paths)) & paths.keys() for module, path in paths.items()}
+
+
+def imported_by(path, modules):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path}: a relative import"
+            for alias in node.names:
+                submodule = f"{node.module}.{alias.name}"
+                yield submodule if submodule in modules else node.module
+
+
+def rank_of(module):
+    return RANK.get(module.removeprefix("evorules.").partition(".")[0], -1)
+
+
 def test_imports_go_one_way():
-    for path in PACKAGE.rglob("*.py"):
-        own = RANK.get(path.relative_to(PACKAGE).parts[0].removesuffix(".py"), -1)
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("evorules."):
-                assert RANK.get(node.module.split(".")[1], -1) <= own, f"{path}: {node.module}"
+    for module, imported in import_graph(PACKAGE).items():
+        assert [other for other in imported if rank_of(other) > rank_of(module)] == [], module
+
+
+def test_no_imports_form_a_circle():
+    TopologicalSorter(import_graph(PACKAGE)).prepare()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import top.a",
+        "from top import a",
+        "def late():\n    from top.a import name",
+        "if TYPE_CHECKING:\n    from top.a import Name",
+    ],
+)
+def test_every_form_of_import_is_seen(tmp_path, source):
+    package = tmp_path / "top"
+    package.mkdir()
+    (package / "a.py").write_text("import os")
+    (package / "b.py").write_text(source)
+    assert import_graph(package) == {"top.a": set(), "top.b": {"top.a"}}
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from scipy import stats
 
 from evorules import InputError
 from evorules.lab import compare_scores, hoeffding_runs
-from evorules.lab.statistics.comparison import (
+from evorules.lab.statistics.significance import (
     critical_difference,
     friedman_test,
     holm,

@@ -6,12 +6,12 @@ from typing import Any
 # Loaded on first use: only what runs jobs needs the `lab` extra.
 _HOMES = {
     "Dataset": "validation.datasets",
-    "Dynamics": "dynamics.update",
+    "Dynamics": "dynamics.analysis",
     "Folds": "validation.folds",
     "Model": "validation.models",
     "Study": "studies.study",
     "compare_scores": "statistics.comparison",
-    "hoeffding_runs": "statistics.comparison",
+    "hoeffding_runs": "statistics.significance",
     "read_study": "studies.study_file",
     "tune": "tuning.search",
 }

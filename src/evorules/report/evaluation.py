@@ -11,7 +11,8 @@ from sklearn import metrics
 
 from evorules.data.reading.names import counted
 from evorules.limits import check_limit
-from evorules.report.document import Document, Section, Table
+from evorules.report.document import Document, Section
+from evorules.report.table import Table
 
 MOST_CLASSES_IN_MATRIX = 30
 _SMALLEST_PROBABILITY = 1e-15

@@ -1,9 +1,8 @@
 """Tables for LaTeX, in the style of the booktabs package."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from evorules.report.document import Table
+from evorules.report.table import Table
 
 _ESCAPES = str.maketrans(
     {
@@ -37,7 +36,7 @@ _ESCAPES = str.maketrans(
 )
 
 
-def latex_table(table: "Table") -> str:
+def latex_table(table: Table) -> str:
     numbers = len(table.header) - table.text_columns
     body = [
         [

@@ -9,10 +9,10 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from evorules.data.reading.names import counted
 from evorules.errors import InputError
-from evorules.report.document import Table
 from evorules.report.evaluation import evaluate_model, evaluation_report
 from evorules.report.figures import GREY, colour, new_figure
 from evorules.report.page import render_page
+from evorules.report.table import Table
 from evorules.rules.conditions import ALWAYS, predicate_text, predicates_of
 from evorules.rules.firing import match_batches
 from evorules.rules.points import PointRules

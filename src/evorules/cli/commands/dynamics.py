@@ -32,7 +32,7 @@ def dynamics(
     json
         Print the figures as JSON.
     """
-    from evorules.lab.dynamics.update import Dynamics
+    from evorules.lab.dynamics.analysis import Dynamics
 
     update = Dynamics(beta, eta, reward=reward, epsilon_0=epsilon_0)
     if output is not None:

@@ -7,18 +7,19 @@ import numpy as np
 from evorules.lab.dynamics.update import (
     ON_THE_EDGE,
     PAPER_RATES,
-    Dynamics,
+    LinearUpdate,
     characteristic_polynomial,
     jury,
 )
 from evorules.lab.wording import listing
 from evorules.report import dynamics_plots
-from evorules.report.document import Document, Item, Plot, Section, Table
+from evorules.report.document import Document, Item, Plot, Section
+from evorules.report.table import Table
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def dynamics_report(update: Dynamics) -> Document:
+def dynamics_report(update: LinearUpdate) -> Document:
     updates = {rates_text(update.beta, update.eta): update}
     if update.steps > 1:
         updates["one step, same β"] = update.with_rates(update.beta)
@@ -49,7 +50,7 @@ def polynomial_text(coefficients: np.ndarray) -> str:
     return " ".join(terms).removeprefix("+ ") or "0"
 
 
-def _summary(update: Dynamics) -> list[str]:
+def _summary(update: LinearUpdate) -> list[str]:
     poles = (f"{pole if pole.imag else pole.real:.6f}" for pole in update.poles)
     summary = [
         f"The characteristic polynomial is Δ(z) = {polynomial_text(update.polynomial)}. "
@@ -70,7 +71,7 @@ def _summary(update: Dynamics) -> list[str]:
     return summary
 
 
-def _stability(update: Dynamics) -> Iterator[Item]:
+def _stability(update: LinearUpdate) -> Iterator[Item]:
     rows = [
         (each.text, "met" if each.met else "not met", f"{round(each.margin, 12) + 0:.6g}")
         for each in update.jury
@@ -89,7 +90,7 @@ def _stability(update: Dynamics) -> Iterator[Item]:
     )
 
 
-def _responses(update: Dynamics, updates: dict[str, Dynamics]) -> Iterator[Item]:
+def _responses(update: LinearUpdate, updates: dict[str, LinearUpdate]) -> Iterator[Item]:
     figures = {
         "beta": "β",
         "gain": "Gain g",
@@ -112,7 +113,7 @@ def _responses(update: Dynamics, updates: dict[str, Dynamics]) -> Iterator[Item]
     yield Plot("step-response", "Step responses.", dynamics_plots.step_plot(responses))
 
 
-def _frequencies(update: Dynamics) -> Iterator[Item]:
+def _frequencies(update: LinearUpdate) -> Iterator[Item]:
     transfers = {"One step, (43)": update.with_rates(update.beta).error_transfer}
     if update.steps > 1:
         transfers[f"{update.steps} steps, (44)"] = update.error_transfer
@@ -130,12 +131,12 @@ def _frequencies(update: Dynamics) -> Iterator[Item]:
     yield figure_one(*[update] * (update.stable and update.steps > 1))
 
 
-def figure_one(*updates: Dynamics) -> Plot:
+def figure_one(*updates: LinearUpdate) -> Plot:
     """The paper's Figure 1, with any further updates."""
     frequencies = np.linspace(-np.pi, np.pi, 801)
     amplitudes = {
         rates_text(update.beta, update.eta): update.ratio_amplitude(frequencies)
-        for update in (*updates, *(Dynamics(*rates) for rates in PAPER_RATES))
+        for update in (*updates, *(LinearUpdate(*rates) for rates in PAPER_RATES))
     }
     caption = "The paper's Figure 1: |H|, and the same magnified around 1."
     return Plot("figure-1", caption, dynamics_plots.amplitude_plot(frequencies, amplitudes))

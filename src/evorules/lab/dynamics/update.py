@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,6 @@ from scipy import linalg, signal
 from evorules.engine.update import MAX_HISTORY, rates_of
 from evorules.errors import InputError
 from evorules.parameters import real, whole
-
-if TYPE_CHECKING:
-    from evorules.report.document import Document
 
 Floats = NDArray[np.float64]
 
@@ -30,7 +27,7 @@ PAPER_RATES = ((0.25, 0.8), (0.5, 0.7), (0.8, 0.5))
 
 
 @dataclass(frozen=True)
-class Condition:
+class JuryCondition:
     """One of Jury's conditions. It is met if its margin is positive."""
 
     text: str
@@ -41,14 +38,8 @@ class Condition:
         return self.margin > ON_THE_EDGE
 
 
-class Dynamics:
-    """The update with rates β and η, stable or not. What only a stable one has is otherwise None.
-
-    Parameters
-    ----------
-    beta, eta : as for `XCSClassifier`: η is 1 for one step, a number for two, a sequence for more.
-    reward, epsilon_0 : R and ε₀, which default to the paper's.
-    """
+class LinearUpdate:
+    """The mathematics of `Dynamics`, which describes the parameters."""
 
     def __init__(
         self,
@@ -70,11 +61,11 @@ class Dynamics:
         self.steps = len(self.polynomial) - 1
         self.gain = float(self.polynomial.sum())
         self.poles = np.array(sorted(np.roots(self.polynomial), key=abs, reverse=True))
-        self.jury = [Condition(text, float(margin)) for text, margin in jury(self.polynomial)]
+        self.jury = [JuryCondition(text, float(margin)) for text, margin in jury(self.polynomial)]
         self.stable = all(condition.met for condition in self.jury)
 
-    def with_rates(self, beta: float, eta: float | Sequence[float] = 1.0) -> "Dynamics":
-        return Dynamics(beta, eta, reward=self.reward, epsilon_0=self.epsilon_0)
+    def with_rates(self, beta: float, eta: float | Sequence[float] = 1.0) -> Self:
+        return type(self)(beta, eta, reward=self.reward, epsilon_0=self.epsilon_0)
 
     @property
     def refusal(self) -> str | None:
@@ -174,29 +165,6 @@ class Dynamics:
     def ratio_limits(self) -> tuple[float, float] | None:
         """|H| at ω = 0 and at ω = π: (46) and (48)."""
         return tuple(self.ratio_amplitude([0, np.pi]).tolist()) if self.stable else None
-
-    def to_dict(self) -> dict[str, Any]:
-        figures = (
-            "beta eta steps gain stable refusal matched_rate settling_time updates_to_accuracy "
-            "noise_gain error_gain ratio_limits"
-        )
-        return {name: getattr(self, name) for name in figures.split()} | {
-            "polynomial": self.polynomial.tolist(),
-            "poles": [{"real": pole.real, "imaginary": pole.imag} for pole in self.poles.tolist()],
-            "jury": [vars(condition) | {"met": condition.met} for condition in self.jury],
-            "error_transfer": [part.tolist() for part in self.error_transfer],
-            "error_ratio": [part.tolist() for part in self.error_ratio],
-            "step_response": self.step_response(10).to_dict("list"),
-        }
-
-    @cached_property
-    def report(self) -> "Document":
-        from evorules.lab.dynamics.report import dynamics_report
-
-        return dynamics_report(self)
-
-    def __str__(self) -> str:
-        return str(self.report)
 
 
 def characteristic_polynomial(*rates: ArrayLike) -> Floats:

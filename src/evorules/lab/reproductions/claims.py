@@ -10,10 +10,11 @@ from typing import Any
 from evorules.errors import InputError
 from evorules.lab.jobs.journal import Outcome, Series
 from evorules.lab.jobs.runner import Runner
-from evorules.lab.statistics.comparison import Interval
+from evorules.lab.statistics.significance import Interval
 from evorules.lab.versions import version_note, versions
 from evorules.lab.wording import listing
-from evorules.report.document import Document, Section, Table
+from evorules.report.document import Document, Section
+from evorules.report.table import Table
 from evorules.store.output import replacing
 
 REPRODUCED, NOT_REPRODUCED, EXPLAINED = "reproduced", "not reproduced", "explained by the control"

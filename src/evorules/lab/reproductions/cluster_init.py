@@ -21,15 +21,16 @@ from evorules.lab.reproductions.claims import (
     verdict_if,
 )
 from evorules.lab.reproductions.eleven_sets import load_eleven
-from evorules.lab.statistics.comparison import Comparison, mean_interval
-from evorules.lab.studies.report import score_table, significance_items
-from evorules.lab.studies.results import Results
-from evorules.lab.studies.study import Study
+from evorules.lab.statistics.comparison import Comparison
+from evorules.lab.statistics.report import score_table, significance_items
+from evorules.lab.statistics.significance import mean_interval
+from evorules.lab.studies.study import Results, Study
 from evorules.lab.validation.metrics import METRICS
 from evorules.lab.validation.models import Model
 from evorules.lab.wording import p_text
 from evorules.report.comparison_plots import difference_plot
-from evorules.report.document import Plot, Section, Table
+from evorules.report.document import Plot, Section
+from evorules.report.table import Table
 
 TITLE = "Clustering-based initialisation of ZCS-DM: a reproduction"
 SLIDES_SETTINGS = {

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from evorules.lab.dynamics.report import rates_text
 from evorules.lab.reproductions.claims import Claim, gain_verdict, points, verdict_if
 from evorules.lab.reproductions.multiplexers import ARMS, CONTROL, ONE_STEP, TWO_STEP, Contrast
-from evorules.lab.statistics.comparison import Interval, mean_interval
+from evorules.lab.statistics.significance import Interval, mean_interval
 
 # For each contrast and arm, the accuracy by [run, point].
 Curves = Mapping[Contrast, Mapping[str, NDArray[np.float64]]]

@@ -5,7 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from evorules.lab.dynamics.update import ON_THE_EDGE, PAPER_RATES, Dynamics
+from evorules.lab.dynamics.analysis import Dynamics
+from evorules.lab.dynamics.update import ON_THE_EDGE, PAPER_RATES
 from evorules.lab.reproductions.claims import (
     EXPLAINED,
     NOT_REPRODUCED,
@@ -13,7 +14,7 @@ from evorules.lab.reproductions.claims import (
     Claim,
     verdict_if,
 )
-from evorules.lab.statistics.comparison import hoeffding_runs
+from evorules.lab.statistics.significance import hoeffding_runs
 
 PAPER_RUNS, PAPER_TOLERANCE, PAPER_RISK = 66, 0.15, 0.10
 _GRID = np.arange(1, 21) / 20

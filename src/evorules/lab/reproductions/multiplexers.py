@@ -11,7 +11,8 @@ import numpy as np
 from evorules.data.problems import multiplexer
 from evorules.engine.update import rates_of
 from evorules.estimators.xcs import XCSClassifier
-from evorules.lab.dynamics.update import PAPER_RATES, Dynamics
+from evorules.lab.dynamics.analysis import Dynamics
+from evorules.lab.dynamics.update import PAPER_RATES
 from evorules.lab.jobs.compiling import clocks
 from evorules.lab.jobs.journal import Outcome, Series
 from evorules.lab.validation.datasets import Dataset

@@ -13,11 +13,12 @@ from evorules.lab.reproductions import multiplexers
 from evorules.lab.reproductions.claims import points
 from evorules.lab.reproductions.curve_claims import Curves, final, gains, speed, summarised
 from evorules.lab.reproductions.multiplexers import ARMS, CONTROL, TWO_STEP, VARIED_BITS, Design
-from evorules.lab.studies.report import score_table, significance_items
-from evorules.lab.studies.results import Results
+from evorules.lab.statistics.report import score_table, significance_items
+from evorules.lab.studies.study import Results
 from evorules.lab.validation.metrics import METRICS
 from evorules.report.curve_plots import curves_plot, map_plot
-from evorules.report.document import Item, Plot, Section, Table
+from evorules.report.document import Item, Plot, Section
+from evorules.report.table import Table
 
 DEFAULTS = "defaults"
 _ARM_HEADER = [*map(str.capitalize, ARMS), "Over one step", "Over the control"]

@@ -1,8 +1,7 @@
-"""Comparing several models over several data sets, as Demšar (2006) recommends."""
+"""`compare_scores`: from a table of scores to ranks, tests and a conclusion."""
 
 import csv
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
@@ -10,10 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
 from evorules.errors import InputError
+from evorules.lab.statistics.conclusion import conclude
+from evorules.lab.statistics.ranking import Ranking
+from evorules.lab.statistics.significance import (
+    check_fraction,
+    critical_difference,
+    friedman_test,
+    holm,
+    nemenyi_p_value,
+)
 
 if TYPE_CHECKING:
     from evorules.report.document import Document
@@ -22,136 +29,13 @@ if TYPE_CHECKING:
 MAX_MODELS_FOR_ALL_PAIRS = 15
 
 
-@dataclass(frozen=True)
-class Friedman:
-    """Friedman's χ², and Iman and Davenport's F, to which `p_value` belongs."""
-
-    chi_square: float
-    chi_square_p_value: float
-    f: float
-    critical_f: float
-    degrees_of_freedom: tuple[int, int]
-    p_value: float
-
-
-@dataclass(frozen=True)
-class Interval:
-    """An estimate with its confidence interval, and the two-sided p-value against zero."""
-
-    mean: float
-    low: float
-    high: float
-    p_value: float = math.nan
-
-
-def friedman_test(ranks: ArrayLike, alpha: float = 0.05) -> Friedman:
-    """Whether models (columns) differ in rank over data sets (rows). Corrected for ties."""
-    ranks = np.asarray(ranks, float)
-    sets, models = ranks.shape
-    centred = ranks - (models + 1) / 2
-    spread = (centred**2).sum()
-    chi_square = (models - 1) * (centred.sum(axis=0) ** 2).sum() / spread if spread else 0.0
-    freedom = (models - 1, (models - 1) * (sets - 1))
-    if spread and (ranks == ranks[0]).all():
-        # F divides by zero. Its p-value would be 0 even for two data sets, so give the exact
-        # chance that all the others repeat the first one's order.
-        ties = np.unique(ranks[0], return_counts=True)[1]
-        log_orders = math.lgamma(models + 1) - sum(math.lgamma(tied + 1) for tied in ties)
-        f, p_value = math.inf, math.exp(-log_orders * (sets - 1))
-    else:
-        f = iman_davenport(chi_square, models, sets)
-        p_value = stats.f.sf(f, *freedom)
-    return Friedman(
-        chi_square=float(chi_square),
-        chi_square_p_value=float(stats.chi2.sf(chi_square, models - 1)),
-        f=float(f),
-        critical_f=float(stats.f.isf(alpha, *freedom)),
-        degrees_of_freedom=freedom,
-        p_value=float(p_value),
-    )
-
-
-def iman_davenport(chi_square: float, models: int, sets: int) -> float:
-    return (sets - 1) * chi_square / (sets * (models - 1) - chi_square)
-
-
-def critical_difference(models: int, sets: int, alpha: float = 0.05) -> float:
-    """The gap in mean rank at which Nemenyi's test tells two models apart."""
-    return float(stats.studentized_range.isf(alpha, models, np.inf) * _rank_error(models, sets))
-
-
-def nemenyi_p_value(rank_gap: float, models: int, sets: int) -> float:
-    q = abs(rank_gap) / _rank_error(models, sets)
-    return float(stats.studentized_range.sf(q, models, np.inf))
-
-
-def _rank_error(models: int, sets: int) -> float:
-    return math.sqrt(models * (models + 1) / (12 * sets))
-
-
-def holm(p_values: ArrayLike, tests: int | None = None) -> NDArray[np.float64]:
-    """P-values adjusted by Holm's method. Any further `tests` count as having found nothing."""
-    p_values = np.asarray(p_values, float)
-    order = np.argsort(p_values)
-    remaining = (tests or len(order)) - np.arange(len(order))
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(p_values[order] * remaining).clip(max=1)
-    return adjusted
-
-
-def hoeffding_runs(tolerance: float, risk: float) -> int:
-    """The runs that bring a mean score in [0, 1] within `tolerance`, but for a chance `risk`."""
-    check_fraction("tolerance", tolerance)
-    check_fraction("risk", risk)
-    return math.ceil(math.log(2 / risk) / (2 * tolerance**2))
-
-
-def mean_interval(values: ArrayLike, alpha: float = 0.05, overlap: float = 0.0) -> Interval:
-    """Student's interval for a mean.
-
-    Folds share training rows, so their scores are not independent. Give the ratio of test rows to
-    training rows as `overlap`, for the correction of Nadeau and Bengio (2003).
-    """
-    values = np.asarray(values, float)
-    mean = float(values.mean())
-    error = math.sqrt(values.var(ddof=1) * (1 / len(values) + overlap))
-    if error == 0:
-        return Interval(mean, mean, mean, float(mean == 0))
-    student = stats.t(len(values) - 1)
-    margin = float(student.isf(alpha / 2)) * error
-    return Interval(mean, mean - margin, mean + margin, float(2 * student.sf(abs(mean) / error)))
-
-
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """What `compare_scores` finds. With one model or one data set there are no tests.
-
-    `mean_ranks` has the best model first. `pairs` has a row for two models, the better-ranked one
-    `first`: its `wins`, `ties` and `losses`, `rank_gap`, `nemenyi_p`, and Wilcoxon's
-    `signed_rank_sum`, `wilcoxon_p` and `holm_p`.
-    """
-
-    scores: pd.DataFrame
-    ranks: pd.DataFrame
-    mean_ranks: pd.Series
-    alpha: float
-    friedman: Friedman | None
-    critical_difference: float | None
-    pairs: pd.DataFrame
+class Comparison(Ranking):
+    """What `compare_scores` finds: a ranking that can put itself in words and in a report."""
 
     @property
     def conclusion(self) -> list[str]:
         """The findings in plain words."""
-        from evorules.lab.statistics.conclusion import conclude
-
         return conclude(self)
-
-    def differ(self, first: str, second: str) -> bool:
-        """Whether Friedman's test finds a difference, and Nemenyi's finds it between these two."""
-        if self.friedman is None or self.friedman.p_value >= self.alpha:
-            return False
-        gap = abs(self.mean_ranks[first] - self.mean_ranks[second])
-        return bool(gap >= self.critical_difference)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -165,7 +49,8 @@ class Comparison:
 
     @cached_property
     def report(self) -> "Document":
-        from evorules.lab.studies.report import scores_report
+        # Only the report needs Matplotlib, which is slow to import.
+        from evorules.lab.statistics.report import scores_report
 
         return scores_report(self)
 
@@ -247,8 +132,3 @@ def _as_scores(scores: pd.DataFrame) -> pd.DataFrame:
     if scores.empty or scores.columns.has_duplicates:
         raise InputError("Scores need a row for each data set, and one column for each model.")
     return scores
-
-
-def check_fraction(name: str, value: float) -> None:
-    if not 0 < value < 1:
-        raise InputError(f"{name} must be between 0 and 1, not {value!r}.")

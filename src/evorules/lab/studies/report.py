@@ -1,26 +1,25 @@
-"""The report of a study, and of a table of scores."""
+"""The report of a study."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-
-import numpy as np
 import pandas as pd
 
-from evorules.lab.statistics.comparison import Comparison, holm
+from evorules.lab.statistics.comparison import Comparison
+from evorules.lab.statistics.report import (
+    MAX_PLOTTED_MODELS,
+    cut_note,
+    score_table,
+    significance_items,
+)
+from evorules.lab.statistics.significance import holm
+from evorules.lab.studies.fits import ScoredFits
 from evorules.lab.validation.metrics import Metric, metrics_for
 from evorules.lab.versions import version_note
 from evorules.lab.wording import listing, p_text
-from evorules.report.comparison_plots import cost_plot, critical_difference_plot
-from evorules.report.document import Document, Item, Plot, Section, Table
-
-if TYPE_CHECKING:
-    from evorules.lab.studies.results import Results
-
-MAX_PLOTTED_MODELS = 20
-MAX_MODELS_ACROSS = 8
+from evorules.report.comparison_plots import cost_plot
+from evorules.report.document import Document, Item, Plot, Section
+from evorules.report.table import Table
 
 
-def study_report(results: "Results") -> Document:
+def study_report(results: ScoredFits) -> Document:
     study = results.study
     summary, sections = [], []
     for task, metric in study.metrics.items():
@@ -36,79 +35,22 @@ def study_report(results: "Results") -> Document:
         sections.append(Section(task.capitalize(), items))
     if len(results.failures):
         summary.append(f"{len(results.failures):,} of {len(results.fits):,} fits failed.")
-        sections.append(Section("Failed fits", [failure_table(results)]))
+        sections.append(Section("Failed fits", [_failure_table(results)]))
     return Document("Comparison of models", summary, [*sections, _method(results)])
 
 
-def scores_report(comparison: Comparison) -> Document:
-    """The report of a user's own table."""
-    table = score_table(comparison, Metric("scores", "Scores", ""))
-    items = [table, *significance_items(comparison, "scores")]
-    return Document("Comparison of models", comparison.conclusion, [Section("Scores", items)])
-
-
-def score_table(comparison: Comparison, metric: Metric) -> Table:
-    cells = comparison.scores.map(lambda score: "failed" if np.isnan(score) else metric.text(score))
-    best = comparison.ranks.eq(comparison.ranks.min(axis=1), axis=0) & comparison.scores.notna()
-    if len(cells) > 1:
-        means = comparison.scores.mean(skipna=False)
-        totals = {
-            "Mean": means.map(lambda mean: "–" if np.isnan(mean) else metric.text(mean)),
-            "Mean rank": comparison.ranks.mean().map("{:.2f}".format),
-        }
-        cells = pd.concat([cells, pd.DataFrame(totals).T])
-    corner = "Data set"
-    if cells.shape[1] > max(MAX_MODELS_ACROSS, len(cells)):
-        cells, best, corner = cells.T, best.T, "Model"
-    return Table(
-        metric.name,
-        f"{metric.heading}. The best on each data set is in bold.",
-        [corner, *cells.columns],
-        list(cells.itertuples(name=None)),
-        best={(int(row), int(column) + 1) for row, column in np.argwhere(best.to_numpy())},
-        leading=True,
-    )
-
-
-def significance_items(comparison: Comparison, name: str) -> Iterator[Item]:
-    """The critical-difference diagram, and the tests of pairs."""
-    if comparison.critical_difference is None:
-        return
-    ranks = comparison.mean_ranks
-    yield Plot(
-        f"{name}-critical-difference",
-        "Mean ranks, with the best on the left. A bar joins models that Nemenyi's test can't tell "
-        f"apart at the {comparison.alpha:g} level.{_shown(len(ranks))}",
-        critical_difference_plot(
-            ranks.iloc[:MAX_PLOTTED_MODELS], comparison.critical_difference, len(ranks)
-        ),
-    )
-    rows = [
-        (
-            pair.first,
-            pair.second,
-            f"{pair.wins} / {pair.ties} / {pair.losses}",
-            f"{pair.rank_gap:.2f}",
-            *(f"{p_value:.3f}" for p_value in (pair.nemenyi_p, pair.wilcoxon_p, pair.holm_p)),
-        )
-        for pair in comparison.pairs.itertuples()
-    ]
-    header = ["Model", "Against", "Wins / ties / losses", "Rank gap", "Nemenyi p", "Wilcoxon p"]
-    yield Table(f"{name}-pairs", "Tests of pairs.", [*header, "Holm p"], rows, text_columns=2)
-
-
-def failure_table(results: "Results") -> Table:
+def _failure_table(results: ScoredFits) -> Table:
     groups = results.failures.groupby(["dataset", "model", "error"], observed=True).size()
     rows = [(*cell, f"{count:,}") for cell, count in groups.items()]
     header = ["Data set", "Model", "Error", "Fits"]
     return Table("failures", "Fits that failed.", header, rows, text_columns=3)
 
 
-def _means(results: "Results", column: str, task: str) -> pd.Series:
+def _means(results: ScoredFits, column: str, task: str) -> pd.Series:
     return results.scores(column, task).astype(float).mean(skipna=False)
 
 
-def _overview(results: "Results", comparison: Comparison, task: str) -> Table:
+def _overview(results: ScoredFits, comparison: Comparison, task: str) -> Table:
     columns = {
         **{
             metric.heading: _means(results, metric.name, task).map(metric.text, na_action="ignore")
@@ -123,7 +65,7 @@ def _overview(results: "Results", comparison: Comparison, task: str) -> Table:
     return Table(f"{task}-overview", caption, ["Model", *columns], rows, leading=True)
 
 
-def _costs(results: "Results", comparison: Comparison, metric: Metric) -> Plot:
+def _costs(results: ScoredFits, comparison: Comparison, metric: Metric) -> Plot:
     shown = comparison.mean_ranks.index[:MAX_PLOTTED_MODELS]
     costs = {
         "Rules": _means(results, "rules", metric.task),
@@ -132,16 +74,12 @@ def _costs(results: "Results", comparison: Comparison, metric: Metric) -> Plot:
     scores = comparison.scores.mean(skipna=False)[shown] * metric.scale
     return Plot(
         f"{metric.name}-size-time",
-        f"{metric.title} against size and time.{_shown(len(comparison.mean_ranks))}",
+        f"{metric.title} against size and time.{cut_note(len(comparison.mean_ranks))}",
         cost_plot(scores, metric.heading, costs),
     )
 
 
-def _shown(models: int) -> str:
-    return f" The best {MAX_PLOTTED_MODELS} of {models} are shown." * (models > MAX_PLOTTED_MODELS)
-
-
-def _on_one_data_set(results: "Results", comparison: Comparison) -> list[str]:
+def _on_one_data_set(results: ScoredFits, comparison: Comparison) -> list[str]:
     """The folds of one data set still say something about that set."""
     name = comparison.scores.index[0]
     scored = comparison.scores.loc[name].dropna().index
@@ -163,7 +101,7 @@ def _on_one_data_set(results: "Results", comparison: Comparison) -> list[str]:
     ]
 
 
-def _method(results: "Results") -> Section:
+def _method(results: ScoredFits) -> Section:
     study = results.study
     rows = []
     for dataset in study.datasets:

@@ -1,18 +1,73 @@
-"""The report of a search for parameters."""
+"""What a search for parameters found, as data and as a report."""
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
+import pandas as pd
 from scipy.stats import binomtest
 
+from evorules.lab.jobs.journal import Outcome
+from evorules.lab.validation.metrics import Metric
 from evorules.lab.versions import version_note
-from evorules.report.document import Document, Item, Plot, Section, Table
+from evorules.report.document import Document, Item, Plot, Section
+from evorules.report.table import Table
 from evorules.report.tuning_plots import importance_plot, search_plot
 
-if TYPE_CHECKING:
-    from evorules.lab.tuning.search import Tuning
+
+@dataclass(frozen=True)
+class Trial:
+    parameters: dict[str, Any]
+    score: float
+    error: str | None
 
 
-def tuning_report(tuning: "Tuning") -> Document:
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """What `tune` finds.
+
+    `trials` starts with the defaults, which win unless another trial beats them. `held_out` has
+    the scores of the "tuned" and the "default" parameters on the rows that the search never saw.
+    `model` is the winner fitted on all rows, or None if it is not an evorules model.
+    """
+
+    name: str
+    metric: Metric
+    trials: list[Trial]
+    best: Trial
+    importance: dict[str, float]
+    held_out: dict[str, Outcome]
+    held_out_rows: int
+    model: Any
+
+    def to_frame(self) -> pd.DataFrame:
+        rows = [
+            {"trial": number, self.metric.name: trial.score, **trial.parameters}
+            for number, trial in enumerate(self.trials)
+        ]
+        return pd.DataFrame(rows).assign(error=[trial.error for trial in self.trials])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "metric": self.metric.name,
+            "parameters": self.best.parameters,
+            "search_score": self.best.score,
+            "held_out": self.held_out,
+            "held_out_rows": self.held_out_rows,
+            "importance": self.importance,
+            "trials": len(self.trials) - 1,
+            "failed": sum(trial.error is not None for trial in self.trials),
+        }
+
+    @cached_property
+    def report(self) -> Document:
+        return _report(self)
+
+    def __str__(self) -> str:
+        return str(self.report)
+
+
+def _report(tuning: Tuning) -> Document:
     metric = tuning.metric
     scores = [trial.score * metric.scale for trial in tuning.trials]
     items: list[Item] = [
@@ -31,7 +86,7 @@ def tuning_report(tuning: "Tuning") -> Document:
     return Document(f"Tuning {tuning.name}", _summary(tuning), [section])
 
 
-def _summary(tuning: "Tuning") -> list[str]:
+def _summary(tuning: Tuning) -> list[str]:
     others = len(tuning.trials) - 1
     if tuning.best is tuning.trials[0]:
         summary = [f"None of the {others} trials beat the defaults in the search."]
@@ -55,7 +110,7 @@ def _summary(tuning: "Tuning") -> list[str]:
     return summary
 
 
-def _parameter_table(tuning: "Tuning") -> Table:
+def _parameter_table(tuning: Tuning) -> Table:
     rows = [
         (
             name,
@@ -68,7 +123,7 @@ def _parameter_table(tuning: "Tuning") -> Table:
     return Table("parameters", "The winner's parameters.", header, rows, leading=True)
 
 
-def _score_table(tuning: "Tuning") -> Table:
+def _score_table(tuning: Tuning) -> Table:
     metric = tuning.metric
     rows = []
     for name, trial in (("tuned", tuning.best), ("default", tuning.trials[0])):

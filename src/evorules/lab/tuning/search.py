@@ -10,13 +10,12 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 import evorules
 from evorules.errors import InputError, needs_extra
@@ -24,6 +23,7 @@ from evorules.estimators.catalog import MODELS
 from evorules.lab.jobs.cluster import Cluster
 from evorules.lab.jobs.journal import Outcome, Series
 from evorules.lab.jobs.runner import Progress, Runner, open_runner
+from evorules.lab.tuning.findings import Trial, Tuning
 from evorules.lab.tuning.spaces import Space, space_of
 from evorules.lab.validation.datasets import Dataset
 from evorules.lab.validation.folds import Folds
@@ -33,7 +33,6 @@ from evorules.lab.validation.preparation import seeded
 from evorules.lab.validation.scoring import cross_validation
 from evorules.lab.versions import versions
 from evorules.parameters import whole
-from evorules.report.document import Document
 from evorules.store.output import refuse_overwrite, replacing, write_csv
 
 with needs_extra("lab"):
@@ -45,60 +44,6 @@ if TYPE_CHECKING:
 TRIALS_A_ROUND = 5
 # The last of these folds is held out: a quarter of the rows, or the latest fifth of the times.
 HOLD_OUT_FOLDS = 4
-
-
-@dataclass(frozen=True)
-class Trial:
-    parameters: dict[str, Any]
-    score: float
-    error: str | None
-
-
-@dataclass(frozen=True, eq=False)
-class Tuning:
-    """What `tune` finds.
-
-    `trials` starts with the defaults, which win unless another trial beats them. `held_out` has
-    the scores of the "tuned" and the "default" parameters on the rows that the search never saw.
-    `model` is the winner fitted on all rows, or None if it is not an evorules model.
-    """
-
-    name: str
-    metric: Metric
-    trials: list[Trial]
-    best: Trial
-    importance: dict[str, float]
-    held_out: dict[str, Outcome]
-    held_out_rows: int
-    model: Any
-
-    def to_frame(self) -> pd.DataFrame:
-        rows = [
-            {"trial": number, self.metric.name: trial.score, **trial.parameters}
-            for number, trial in enumerate(self.trials)
-        ]
-        return pd.DataFrame(rows).assign(error=[trial.error for trial in self.trials])
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "metric": self.metric.name,
-            "parameters": self.best.parameters,
-            "search_score": self.best.score,
-            "held_out": self.held_out,
-            "held_out_rows": self.held_out_rows,
-            "importance": self.importance,
-            "trials": len(self.trials) - 1,
-            "failed": sum(trial.error is not None for trial in self.trials),
-        }
-
-    @cached_property
-    def report(self) -> Document:
-        from evorules.lab.tuning.findings import tuning_report
-
-        return tuning_report(self)
-
-    def __str__(self) -> str:
-        return str(self.report)
 
 
 def tune(

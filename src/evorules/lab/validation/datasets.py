@@ -1,7 +1,6 @@
 """A named table with its target, as a study takes it."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -113,12 +112,6 @@ class Dataset:
             "nominal": [str(name) for name in self.X.select_dtypes("category")],
             "digest": self.digest,
         }
-
-
-def check_distinct(names: Iterable[str], what: str) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise InputError(f"{count} {what} are called {name!r}. Give each its own name.")
 
 
 def _short_name(source: str) -> str:
