@@ -14,8 +14,8 @@ from sklearn import metrics
 import evorules
 from evorules import XCSClassifier, read_table, save
 from evorules.data.reading import text
+from evorules.data.reading.for_model import read_for_model
 from evorules.data.reading.options import FileOptions, TableOptions
-from evorules.data.reading.schema import read_for_model
 from evorules.data.reading.stream import TableStream
 from evorules.report.predictions import write_predictions
 

@@ -1,6 +1,5 @@
-"""An agent's score in words, and pictures of how it learned and of what it does in a maze."""
+"""Pictures of how an agent learned, and of what it does in a maze."""
 
-import logging
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,6 @@ from matplotlib.lines import Line2D
 
 from evorules.agents.environments import reward_threshold
 from evorules.agents.mazes import maze_in
-from evorules.agents.results import Evaluation
 from evorules.data.attributes import FIRST_VALUE
 from evorules.data.mazes import COMPASS
 from evorules.errors import InputError
@@ -24,28 +22,6 @@ _POINTS = 100
 _FORMATS = (".png", ".svg", ".pdf")
 # In the order of `THINGS`.
 _CELL_COLOURS = ListedColormap(["white", "#555555", "#a6dba0", "#888888", "#cdeac8"])
-
-
-def score_text(agent: Any, env: Any, score: Evaluation) -> str:
-    n_rules, maze = agent.population_.census.n_rules, maze_in(env)
-    lines = [f"Learned {n_rules:,} rules in {len(agent.history_):,} episodes.", f"{score}."]
-    if maze is not None and maze.optimum is not None:
-        excess = score.mean_steps / maze.optimum - 1
-        verdict = f"{excess:.1%} more" if excess > 1e-9 else "no more"
-        lines.append(f"The optimum is {maze.optimum:.4g} steps; the agent takes {verdict}.")
-    elif (threshold := reward_threshold(env)) is not None:
-        verdict = "reached" if score.mean_reward >= threshold else "not reached"
-        lines.append(f"The environment's threshold of {threshold:g} is {verdict}.")
-    return "\n".join(lines)
-
-
-def warn_of_aliasing(agent: Any, env: Any) -> None:
-    maze = maze_in(env)
-    if maze is not None and maze.needs_memory and not agent.interface_.n_bits:
-        logging.getLogger("evorules").warning(
-            "Some cells of this maze look alike but need different moves. "
-            "Give XCS memory with --set memory_bits=1, or 2 if four cells look alike."
-        )
 
 
 def check_plot_path(path: Path | None) -> None:

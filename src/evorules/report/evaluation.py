@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn import metrics
 
-from evorules.data.reading.names import counted
+from evorules.data.reading.messages import counted
 from evorules.limits import check_limit
 from evorules.report.document import Document, Section
 from evorules.report.table import Table

@@ -4,18 +4,19 @@ from typing import Any
 
 import pandas as pd
 
-from evorules.data.reading.names import counted, listed, quoted
+from evorules.data.reading.messages import counted, listed, quoted
 from evorules.data.reading.table import labelled_rows
-from evorules.data.reading.understanding import ReadColumn, Table
+from evorules.data.reading.understanding import ReadColumn, ReadTable
 from evorules.data.task import infer_task
-from evorules.report import document
+from evorules.report.document import Document, Section
+from evorules.report.table import Table
 
 MOST_COLUMNS_SHOWN = 200
 MOST_VALUES = 20
 _VALUES_WIDTH = 20
 
 
-def describe_table(table: Table) -> dict[str, Any]:
+def describe_table(table: ReadTable) -> dict[str, Any]:
     """Figures about the file as a whole, and about each column, as JSON data."""
     _, y = labelled_rows(table)
     task = infer_task(y)
@@ -33,7 +34,7 @@ def describe_table(table: Table) -> dict[str, Any]:
     }
 
 
-def inspection_report(figures: dict[str, Any]) -> document.Document:
+def inspection_report(figures: dict[str, Any]) -> Document:
     caption = (
         f"{counted(figures['rows'], 'row')}, {counted(figures['n_columns'], 'column')} and "
         f"{counted(figures['missing'], 'missing cell')} ({figures['format']})"
@@ -44,7 +45,7 @@ def inspection_report(figures: dict[str, Any]) -> document.Document:
         if place < MOST_COLUMNS_SHOWN or c["use"] == "target"
     ]
     header = ["column", "type", "use", "values", "distinct", "missing"]
-    table = document.Table("columns", caption, header, rows, text_columns=4, leading=True)
+    table = Table("columns", caption, header, rows, text_columns=4, leading=True)
 
     summary = [f"Target: {quoted(figures['target'])}, for {figures['task']}."]
     if classes := figures["classes"]:
@@ -53,10 +54,10 @@ def inspection_report(figures: dict[str, Any]) -> document.Document:
         summary.append(f"Rows of each class: {', '.join(shown)}{rest}")
     if n_hidden := figures["n_columns"] - len(rows):
         summary.append(f"--json has the other {counted(n_hidden, 'column')} too.")
-    return document.Document("Columns", summary, [document.Section("Columns", [table])])
+    return Document("Columns", summary, [Section("Columns", [table])])
 
 
-def _describe_column(column: ReadColumn, table: Table) -> dict[str, Any]:
+def _describe_column(column: ReadColumn, table: ReadTable) -> dict[str, Any]:
     values = column.values.dropna()
     n_distinct = int(values.nunique())
     if column is table.target or column.left_out:

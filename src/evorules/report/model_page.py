@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from evorules.data.reading.names import counted
+from evorules.data.reading.messages import counted
 from evorules.errors import InputError
 from evorules.report.evaluation import evaluate_model, evaluation_report
 from evorules.report.figures import GREY, colour, new_figure

@@ -6,8 +6,9 @@ from typing import IO, Any
 import pandas as pd
 import pyarrow as pa
 
+from evorules.data.reading.extra_rows import every_row
+from evorules.data.reading.for_model import open_for_model
 from evorules.data.reading.options import FileOptions
-from evorules.data.reading.schema import every_row, open_for_model
 from evorules.store.output import write_csv
 
 DECIMALS = 6

@@ -36,7 +36,7 @@ def compact(
     target
         The column with the true values, if its name is not the one that it had in training.
     """
-    from evorules.data.reading.schema import read_labelled
+    from evorules.data.reading.for_model import read_labelled
     from evorules.store.files import load, save
     from evorules.store.output import check_destination
 

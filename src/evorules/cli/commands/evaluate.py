@@ -28,7 +28,7 @@ def evaluate(
     json
         Print the figures as JSON.
     """
-    from evorules.data.reading.schema import labelled_chunks
+    from evorules.data.reading.for_model import labelled_chunks
     from evorules.report.evaluation import evaluate_model, evaluation_report
     from evorules.store.files import load
 

@@ -28,7 +28,7 @@ def explain(
     json
         Print a JSON list, with an item for each row.
     """
-    from evorules.data.reading.schema import read_for_model
+    from evorules.data.reading.for_model import read_for_model
     from evorules.report.exports import json_text
     from evorules.store.files import load
 

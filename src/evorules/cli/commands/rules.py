@@ -46,7 +46,7 @@ def rules(
     target
         The column of --data with the true values, if its name is not the one of training.
     """
-    from evorules.data.reading.schema import read_for_model, read_labelled
+    from evorules.data.reading.for_model import read_for_model, read_labelled
     from evorules.report import exports
     from evorules.store.files import load
     from evorules.store.output import check_destination, replacing

@@ -60,7 +60,8 @@ def solve(
     from evorules.agents.zcs import ZCSAgent
     from evorules.estimators.catalog import with_parameters
     from evorules.parameters import whole
-    from evorules.report.agents import check_plot_path, save_plot, score_text, warn_of_aliasing
+    from evorules.report.agent_text import score_text, warn_of_aliasing
+    from evorules.report.agents import check_plot_path, save_plot
     from evorules.store.files import save
     from evorules.store.output import check_destination
 

@@ -8,7 +8,8 @@ from itertools import islice
 
 from evorules.data.attributes import Kind
 from evorules.data.reading.cells import Chunk, NumberedRow, RawTable, Request, chunks_of
-from evorules.data.reading.names import NameIndex, column_names, counted, notice, quoted
+from evorules.data.reading.messages import counted, notice, quoted
+from evorules.data.reading.names import NameIndex, column_names
 from evorules.data.reading.text import Lines
 from evorules.errors import InputError
 from evorules.limits import check_limit

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evorules.data.attributes import Kind
+from evorules.data.reading.arrays import as_mask
 from evorules.data.reading.options import FileOptions
 from evorules.errors import InputError
 
@@ -86,10 +87,6 @@ class RawTable:
     kinds: dict[int, Kind] = field(default_factory=dict)
     target: int | None = None
     unused: set[int] = field(default_factory=set)
-
-
-def as_mask(flags: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    return np.asarray(flags.fill_null(False), dtype=bool)
 
 
 def join_chunks(chunks: Sequence[Chunk]) -> Chunk:

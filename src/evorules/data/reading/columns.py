@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evorules.data.attributes import Kind
-from evorules.data.reading.cells import as_mask
+from evorules.data.reading.arrays import HEAD, as_mask, is_one_of, without
 from evorules.data.reading.dates import Dates
-from evorules.data.reading.names import quoted, tidy
-from evorules.data.reading.numbers import HEAD, NO_NUMBER, Numerals, is_one_of, without
+from evorules.data.reading.messages import quoted
+from evorules.data.reading.names import tidy
+from evorules.data.reading.numbers import NO_NUMBER, Numerals
 
 # Missing even among categories, where "NA" may be Namibia and "None" an answer.
 NO_CATEGORY = ("?", "<null>", "#N/A")

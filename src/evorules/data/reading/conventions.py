@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from evorules.data.reading.arrays import HEAD, matches
 from evorules.data.reading.cells import RawTable
 from evorules.data.reading.columns import Column
 from evorules.data.reading.dates import ANY_DATE
-from evorules.data.reading.names import notice, quoted
-from evorules.data.reading.numbers import HEAD, matches
+from evorules.data.reading.messages import notice, quoted
 from evorules.data.reading.options import FileOptions
 from evorules.errors import InputError
 

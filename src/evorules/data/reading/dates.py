@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evorules.data.reading.numbers import matches
+from evorules.data.reading.arrays import matches
 
 _TIME = r"((?:[T ]|, )\d\d?:\d\d.*)?$"
 _YEAR_FIRST = rf"^(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}"

@@ -14,7 +14,7 @@ import pyarrow.csv
 from evorules.data.reading.cells import Chunk, RawTable, Request, chunks_of
 from evorules.data.reading.header import MOST_TITLE_ROWS, Row, commonest, names_found
 from evorules.data.reading.layout import SAMPLE_ROWS, Layout, find_layout
-from evorules.data.reading.names import notice
+from evorules.data.reading.messages import notice
 from evorules.data.reading.text import Lines
 
 SPACES = " "

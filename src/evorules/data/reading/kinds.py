@@ -3,10 +3,10 @@
 import numpy as np
 
 from evorules.data.attributes import Kind
+from evorules.data.reading.arrays import HEAD, matches
 from evorules.data.reading.columns import Column
 from evorules.data.reading.dates import ANY_DATE
-from evorules.data.reading.names import notice, quoted
-from evorules.data.reading.numbers import HEAD, matches
+from evorules.data.reading.messages import notice, quoted
 from evorules.data.task import MOST_NUMBERED_CLASSES
 
 # 007 is a code, and so is a run of digits too long for a float to hold.

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from evorules.data.reading.cells import NumberedRow, Request
 from evorules.data.reading.header import FirstRows, Row, commonest, extent, is_remark, is_word
-from evorules.data.reading.names import column_names, counted, notice
+from evorules.data.reading.messages import counted, notice
+from evorules.data.reading.names import column_names
 from evorules.errors import InputError
 from evorules.limits import check_limit
 

@@ -1,15 +1,13 @@
 """Column names: tidying those in a file, and finding the one that a user means."""
 
-import logging
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
+from evorules.data.reading.messages import listed, notice
 from evorules.errors import InputError
-
-notice = logging.getLogger("evorules").warning
 
 
 def tidy(text: str) -> str:
@@ -45,22 +43,6 @@ def column_names(header: Sequence[str]) -> list[str]:
     if renamed:
         notice(f"Some columns share a name. The later ones are called {listed(renamed)}.")
     return names
-
-
-def listed(values: Iterable[object], most: int = 8) -> str:
-    """The first few values, quoted, for a message."""
-    everything = list(values)
-    shown = ", ".join(quoted(value) for value in everything[:most])
-    return shown + (f" and {len(everything) - most:,} more" if len(everything) > most else "")
-
-
-def quoted(value: object) -> str:
-    text = str(value)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 class NameIndex:

@@ -1,40 +1,21 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, (12), $3, 40%, 7 kg, 18:30."""
 
 import re
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evorules.data.reading.cells import as_mask
+from evorules.data.reading.arrays import HEAD, as_mask, matches
 
 # In lower case. These are missing among numbers or dates, and may be categories elsewhere.
 NO_NUMBER = frozenset(
-    [
-        r"",
-        r"?",
-        r"-",
-        r"--",
-        r".",
-        r"–",
-        r"—",
-        r"na",
-        r"n/a",
-        r"n.a.",
-        r"<na>",
-        r"#n/a",
-        r"nan",
-        r"nat",
-        r"none",
-        r"null",
-        r"<null>",
-        r"\n",
-    ]
+    {"", "?", "-", "--", ".", "–", "—"}
+    | {"na", "n/a", "n.a.", "<na>", "#n/a", "nan", "nat", "none", "null", "<null>"}
+    | {r"\n"}  # Databases export null as \N.
 )
 TIME_OF_DAY = "time of day"
-HEAD = 500
 
 _SYMBOL = "[$€£¥₹%]"
 _UNIT = rf"^[-+(]?(?P<before>{_SYMBOL})|[\d)](?: ?(?P<after>{_SYMBOL})| (?P<word>[\pL°/²³]+))$"
@@ -48,18 +29,6 @@ _RESPELLINGS = (
     (r"^([^-]*\d)-$", r"-\1"),
 )
 _FULL_WIDTH = {code + 0xFEE0: code for code in map(ord, "0123456789.,+-")}
-
-
-def matches(text: pa.Array, pattern: str) -> np.ndarray:
-    return as_mask(pc.match_substring_regex(text, pattern))
-
-
-def without(text: pa.Array, unwanted: np.ndarray) -> pa.Array:
-    return pc.if_else(unwanted, None, text) if unwanted.any() else text
-
-
-def is_one_of(text: pa.Array, values: Iterable[str]) -> np.ndarray:
-    return as_mask(pc.is_in(text, pa.array(values, pa.string())))
 
 
 def _pattern(mark: str) -> str:

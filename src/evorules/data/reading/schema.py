@@ -1,8 +1,7 @@
-"""Reading a file by columns that are already known, such as those of a fitted model."""
+"""Columns that are already known, such as a fitted model's, and finding them in a file."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -13,24 +12,12 @@ import pandas as pd
 from evorules.data.attributes import Category, Kind
 from evorules.data.reading.cells import Chunk, RawTable, Request
 from evorules.data.reading.columns import BOOLEANS, NO_CATEGORY, Column
-from evorules.data.reading.conventions import Conventions, whole_if_possible
-from evorules.data.reading.names import (
-    NameIndex,
-    counted,
-    default_name,
-    listed,
-    notice,
-    quoted,
-    tidy,
-)
+from evorules.data.reading.conventions import Conventions
+from evorules.data.reading.messages import counted, listed, notice, quoted
+from evorules.data.reading.names import NameIndex, default_name, tidy
 from evorules.data.reading.numbers import NO_NUMBER
 from evorules.data.reading.options import FileOptions
-from evorules.data.reading.sources import open_table
-from evorules.data.reading.understanding import (
-    describe_unreadable,
-    without_extra_rows,
-    without_totals,
-)
+from evorules.data.reading.understanding import describe_unreadable
 from evorules.errors import InputError
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -192,71 +179,6 @@ class SchemaReader:
         if unseen := [category for category in distinct if category not in known]:
             self.on_unseen(unseen, field)
         return pd.Categorical.from_codes(places[texts.codes], pd.Index(distinct, dtype=object))
-
-
-@contextmanager
-def open_for_model(model: Any, source: Any, options: FileOptions) -> Iterator[SchemaReader]:
-    schema = Schema.of_model(model)
-    with open_table(source, schema.request(options)) as raw:
-        yield SchemaReader(raw, schema, options)
-
-
-def every_row(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-    """All rows, even empty ones, but for the run of them that spreadsheets leave at the end."""
-    held: list[Chunk] = []
-    for chunk in chunks:
-        is_padding = np.logical_and.accumulate(chunk.empty_rows()[::-1])[::-1]
-        if not is_padding.all():
-            yield from held
-            yield chunk.select(~is_padding)
-            held = []
-        if is_padding.any():
-            held.append(chunk.select(is_padding))
-    if (n_empty := sum(map(len, held))) > 1:
-        notice(f"Skipped {n_empty:,} empty rows at the end of the file.")
-    else:
-        yield from held
-
-
-def labelled_chunks(
-    model: Any, source: Any, options: FileOptions, target: str | None = None
-) -> Iterator[tuple[pd.DataFrame, pd.Series]]:
-    """The rows that have a target, a chunk at a time."""
-    n_labelled = n_unlabelled = 0
-    with open_for_model(model, source, options) as reader:
-        position = reader.target_position(target)
-        for chunk in reader.raw.chunks:
-            rows = without_totals(without_extra_rows(chunk, reader.raw))
-            X, y = reader.labelled(rows, position)
-            n_labelled += y.count()
-            n_unlabelled += len(y) - y.count()
-            if y.count():
-                yield X[y.notna()], y.dropna().infer_objects()
-    name = quoted(reader.raw.names[position])
-    if not n_labelled:
-        raise InputError(f"The table has no rows with a value for {name}.")
-    if n_unlabelled:
-        notice(f"Left out {counted(n_unlabelled, 'row')} without a value for {name}.")
-
-
-def read_labelled(
-    model: Any, source: Any, options: FileOptions, target: str | None = None
-) -> tuple[pd.DataFrame, pd.Series]:
-    """All the rows that have a target."""
-    frames, targets = zip(*labelled_chunks(model, source, options, target), strict=True)
-    y = pd.concat(targets, ignore_index=True)
-    if y.dtype.kind == "f":
-        y = pd.Series(whole_if_possible(y.to_numpy()), name=y.name)
-    return pd.concat(frames, ignore_index=True), y
-
-
-def read_for_model(model: Any, source: Any, reading: FileOptions | None = None) -> pd.DataFrame:
-    """The attributes of every row, as the model takes them. The target need not be there."""
-    with open_for_model(model, source, reading or FileOptions()) as reader:
-        frames = [reader.attributes(chunk) for chunk in every_row(reader.raw.chunks)]
-    if not frames:
-        raise InputError("The table has no rows of data.")
-    return pd.concat(frames, ignore_index=True)
 
 
 def _names_by_position(raw: RawTable, schema: Schema, options: FileOptions) -> list[str] | None:

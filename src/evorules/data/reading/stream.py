@@ -11,11 +11,12 @@ from evorules.data.attributes import Category
 from evorules.data.reading.cells import Chunk, RawTable, Request
 from evorules.data.reading.columns import Column
 from evorules.data.reading.conventions import whole_if_possible
-from evorules.data.reading.names import notice, quoted
+from evorules.data.reading.extra_rows import without_extra_rows
+from evorules.data.reading.messages import notice, quoted
 from evorules.data.reading.options import TableOptions
 from evorules.data.reading.schema import Field, Schema, SchemaReader
 from evorules.data.reading.sources import open_table
-from evorules.data.reading.understanding import ReadColumn, understand, without_extra_rows
+from evorules.data.reading.understanding import ReadColumn, understand
 
 MOST_REPORTS = 100
 
@@ -97,9 +98,9 @@ def _schema_to_resume(model: Any) -> Schema:
 
 def _schema_of(raw: RawTable, chunk: Chunk, options: TableOptions) -> Schema:
     table = understand(raw, chunk, options)
-    empty = [column.name for column in table.attributes if not column.values.count()]
     fields = [_field_of(column) for column in table.attributes]
-    return Schema(fields, _field_of(table.target), table.reading | {"empty_at_first": empty})
+    reading = table.reading | {"empty_at_first": table.empty_names}
+    return Schema(fields, _field_of(table.target), reading)
 
 
 def _field_of(column: ReadColumn) -> Field:

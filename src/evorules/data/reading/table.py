@@ -8,17 +8,14 @@ import pandas as pd
 
 from evorules.data.reading.cells import Request, join_chunks
 from evorules.data.reading.conventions import whole_if_possible
-from evorules.data.reading.names import counted, default_name, fold, listed, notice, quoted
+from evorules.data.reading.extra_rows import without_extra_rows, without_totals
+from evorules.data.reading.for_model import read_labelled
+from evorules.data.reading.messages import counted, listed, notice, quoted
+from evorules.data.reading.names import default_name, fold
 from evorules.data.reading.options import DateOrder, Decimal, TableOptions
-from evorules.data.reading.schema import read_labelled
 from evorules.data.reading.screening import giveaways, why_not_an_attribute
 from evorules.data.reading.sources import BUILT_IN, open_table
-from evorules.data.reading.understanding import (
-    Table,
-    understand,
-    without_extra_rows,
-    without_totals,
-)
+from evorules.data.reading.understanding import ReadTable, understand
 from evorules.errors import InputError
 from evorules.limits import check_limit
 
@@ -94,7 +91,7 @@ def read_table(
     return labelled_rows(read_columns(source, options))
 
 
-def read_columns(source: Any, options: TableOptions) -> Table:
+def read_columns(source: Any, options: TableOptions) -> ReadTable:
     """Read the whole of a file, and understand its columns."""
     with open_table(source, Request(options, target=options.target)) as raw:
         chunks = []
@@ -113,7 +110,7 @@ def read_columns(source: Any, options: TableOptions) -> Table:
     return understand(raw, without_totals(join_chunks(chunks)), options)
 
 
-def labelled_rows(table: Table) -> tuple[pd.DataFrame, pd.Series]:
+def labelled_rows(table: ReadTable) -> tuple[pd.DataFrame, pd.Series]:
     """The attributes and the target of the rows that have a target."""
     y = table.target.values
     name = quoted(y.name)
@@ -132,12 +129,11 @@ def labelled_rows(table: Table) -> tuple[pd.DataFrame, pd.Series]:
         y = y.astype(y.cat.categories.dtype)
     else:
         y = pd.Series(whole_if_possible(y.to_numpy()), name=y.name)
-    empty = [column.name for column in table.attributes if not column.values.count()]
-    X.attrs["reading"] = {**table.reading, "empty": empty}
+    X.attrs["reading"] = {**table.reading, "empty": table.empty_names}
     return X, y
 
 
-def _point_out_doubts(table: Table, X: pd.DataFrame, y: pd.Series) -> None:
+def _point_out_doubts(table: ReadTable, X: pd.DataFrame, y: pd.Series) -> None:
     name = quoted(y.name)
     if table.target.kind == "category":
         if reason := why_not_an_attribute(y):

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from evorules.data.reading.cells import Request
-from evorules.data.reading.names import notice
+from evorules.data.reading.messages import notice
 from evorules.errors import InputError
 
 BLOCK_BYTES = 2**23

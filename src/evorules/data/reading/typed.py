@@ -11,7 +11,8 @@ from pyarrow import types
 
 from evorules.data.attributes import Kind
 from evorules.data.reading.cells import Chunk, RawTable, rows_per_chunk
-from evorules.data.reading.names import column_names, listed, notice
+from evorules.data.reading.messages import listed, notice
+from evorules.data.reading.names import column_names
 from evorules.errors import InputError
 from evorules.limits import check_limit
 

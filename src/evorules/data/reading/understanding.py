@@ -13,13 +13,13 @@ from evorules.data.reading.cells import Chunk, RawTable
 from evorules.data.reading.columns import BOOLEANS, Column
 from evorules.data.reading.conventions import Conventions, EveryColumn, whole_if_possible
 from evorules.data.reading.kinds import kind_of
-from evorules.data.reading.names import NameIndex, counted, default_name, notice, quoted
+from evorules.data.reading.messages import counted, notice, quoted
+from evorules.data.reading.names import NameIndex, default_name
 from evorules.data.reading.numbers import NO_NUMBER, TIME_OF_DAY
 from evorules.data.reading.options import TableOptions
 from evorules.data.reading.screening import why_not_an_attribute
 from evorules.errors import InputError
 
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _TARGET = re.compile(r"class|target|label|outcome", re.IGNORECASE)
 
 
@@ -37,7 +37,7 @@ class ReadColumn:
 
 
 @dataclass
-class Table:
+class ReadTable:
     """All the columns of a file, in its order, with the rows that lack a target still there."""
 
     columns: list[ReadColumn]
@@ -49,30 +49,13 @@ class Table:
     def attributes(self) -> list[ReadColumn]:
         return [c for c in self.columns if c is not self.target and not c.left_out]
 
-
-def without_extra_rows(chunk: Chunk, raw: RawTable) -> Chunk:
-    """Drop empty rows, and copies of the header where files were joined."""
-    extra = chunk.empty_rows()
-    if raw.has_header and raw.delimiter:
-        extra |= chunk.rows_equal_to(raw.names)
-    return chunk.select(~extra)
+    @property
+    def empty_names(self) -> list[str]:
+        """Of the attributes that hold no value at all."""
+        return [column.name for column in self.attributes if not column.values.count()]
 
 
-def without_totals(chunk: Chunk) -> Chunk:
-    """Drop a last row that is called a total, if one of its cells is indeed its column's sum."""
-    if len(chunk) < 3 or not _TOTAL.fullmatch(str(chunk.columns[0][-1].as_py()).strip()):
-        return chunk
-    for cells in chunk.columns[1:]:
-        column = Column("", cells, chunk.lines)
-        numerals = column.numerals
-        numbers = numerals.values(numerals.mark or ".", strict=False)[column.codes]
-        if numbers[-1] and np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-3):
-            notice(f"Left out the totals on line {chunk.lines[-1]:,}.")
-            return chunk.select(np.arange(len(chunk)) < len(chunk) - 1)
-    return chunk
-
-
-def understand(raw: RawTable, chunk: Chunk, options: TableOptions) -> Table:
+def understand(raw: RawTable, chunk: Chunk, options: TableOptions) -> ReadTable:
     """Read each column as what it holds, or as the options say."""
     index = NameIndex(raw.names)
     forced = _forced_kinds(index, options)
@@ -97,7 +80,7 @@ def understand(raw: RawTable, chunk: Chunk, options: TableOptions) -> Table:
     for position in raw.unused.difference(forced, ignored):
         if columns[position] is not target:
             columns[position].left_out = "not among the file's @inputs"
-    table = Table(list(columns.values()), target, raw.format, conventions.to_remember())
+    table = ReadTable(list(columns.values()), target, raw.format, conventions.to_remember())
     _leave_out_identifiers(table, {p: column for p, column in columns.items() if p not in forced})
     if not table.attributes:
         raise InputError(
@@ -120,7 +103,7 @@ def _forced_kinds(index: NameIndex, options: TableOptions) -> dict[int, Kind]:
     return forced
 
 
-def _leave_out_identifiers(table: Table, suspects: dict[int, ReadColumn]) -> None:
+def _leave_out_identifiers(table: ReadTable, suspects: dict[int, ReadColumn]) -> None:
     # A lone attribute that counts 1, 2, 3 is all there is to learn from, and so no row number.
     is_lone = len(table.attributes) == 1
     for position, column in suspects.items():

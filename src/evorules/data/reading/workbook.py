@@ -11,7 +11,8 @@ from typing import Any
 from evorules.data.reading.cells import RawTable, Request, chunks_of
 from evorules.data.reading.header import MOST_TITLE_ROWS, Row
 from evorules.data.reading.layout import SAMPLE_ROWS, find_layout
-from evorules.data.reading.names import NameIndex, listed, notice
+from evorules.data.reading.messages import listed, notice
+from evorules.data.reading.names import NameIndex
 from evorules.errors import InputError
 
 

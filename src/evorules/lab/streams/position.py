@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from evorules.data.attributes import as_category
-from evorules.data.reading.names import counted, notice
+from evorules.data.reading.messages import counted, notice
 
 Batch = tuple[pd.DataFrame, pd.Series]
 _OPENING_ROWS = 64

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from evorules.data.reading.names import notice, quoted
+from evorules.data.reading.messages import notice, quoted
 from evorules.data.task import MOST_NUMBERED_CLASSES, infer_task
 from evorules.estimators.catalog import REGRESSORS, make_estimator
 

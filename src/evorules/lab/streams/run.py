@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from evorules.data.reading.conventions import whole_if_possible
-from evorules.data.reading.names import notice, quoted
+from evorules.data.reading.messages import notice, quoted
 from evorules.data.reading.options import TableOptions
 from evorules.data.reading.stream import TableStream
 from evorules.errors import InputError
