@@ -15,3 +15,7 @@ def listing(names: Iterable[str]) -> str:
 
 def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
+def rates_text(beta: float, eta: Iterable[float]) -> str:
+    return f"β {beta:.3g}, η {' '.join(f'{each:.3g}' for each in eta) or 1}"

@@ -16,17 +16,10 @@ from evorules.data.attributes import FIRST_VALUE
 from evorules.data.mazes import COMPASS
 from evorules.errors import InputError
 from evorules.report.figures import colour, new_figure, save_figure
-from evorules.store.output import replacing
 
 _POINTS = 100
-_FORMATS = (".png", ".svg", ".pdf")
 # In the order of `THINGS`.
 _CELL_COLOURS = ListedColormap(["white", "#555555", "#a6dba0", "#888888", "#cdeac8"])
-
-
-def check_plot_path(path: Path | None) -> None:
-    if path is not None and path.suffix.lower() not in _FORMATS:
-        raise InputError(f"A plot's name must end in one of {', '.join(_FORMATS)}, unlike {path}.")
 
 
 def save_plot(agent: Any, env: Any, path: Path) -> None:
@@ -36,8 +29,7 @@ def save_plot(agent: Any, env: Any, path: Path) -> None:
     _draw_curve(panels[0], agent, env)
     if is_maze:
         _draw_policy(panels[1], agent, env)
-    with replacing(path, binary=True) as file:
-        save_figure(figure, file, format=path.suffix[1:].lower())
+    save_figure(figure, path)
 
 
 def plot_learning_curve(agent: Any, env: Any) -> Figure:

@@ -45,8 +45,8 @@ class Document:
     summary: Sequence[str]
     sections: Sequence[Section]
 
-    def write(self, folder: Path | str) -> Path:
-        """Write the page, each table as LaTeX and each plot as PNG and PDF. Return the page."""
+    def write(self, folder: Path | str) -> None:
+        """Write the page, each table as LaTeX and each plot as PNG and PDF."""
         from evorules.report.figures import save_figure
 
         folder = Path(folder)
@@ -68,7 +68,6 @@ class Document:
                 path.write_text(latex_table(item), "utf-8")
             else:
                 save_figure(item.figure, path)
-        return folder / PAGE
 
     def show(self, console: Console | None = None) -> None:
         """Print the leading tables and the summary."""

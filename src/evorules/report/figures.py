@@ -13,9 +13,12 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogFormatter, NullFormatter
 
+from evorules.store.output import replacing
+
 # Okabe and Ito's palette, which readers with colour blindness can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444")
 GREY = "#777777"
+_DOTS_AN_INCH = 130
 
 
 def new_figure(
@@ -36,14 +39,25 @@ def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
-def legend_above(figure: Figure, handles: Iterable[Artist], columns: int = 4) -> None:
-    figure.legend(handles=list(handles), loc="outside upper center", ncols=columns, frameon=False)
+def legend_above(figure: Figure, handles: Iterable[Artist]) -> None:
+    figure.legend(handles=list(handles), loc="outside upper center", ncols=4, frameon=False)
 
 
-def save_figure(
-    figure: Figure, target: Path | IO[bytes], *, format: str | None = None, dpi: int = 130
-) -> None:
-    """Write a figure, in the format of the file's suffix. No text in it is read as mathematics."""
+def save_figure(figure: Figure, path: Path) -> None:
+    """Write a figure, whole or not at all, in the format of the file's suffix."""
+    with replacing(path, binary=True) as file:
+        _render(figure, file, path.suffix[1:].lower())
+
+
+def inline_image(figure: Figure) -> str:
+    """A figure as the `src` of an image."""
+    image = BytesIO()
+    _render(figure, image, "svg")
+    return "data:image/svg+xml;base64," + b64encode(image.getvalue()).decode()
+
+
+def _render(figure: Figure, file: IO[bytes], format: str) -> None:
+    """No text is read as mathematics, as a user's names may hold dollar signs."""
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
             # The default labels of a logarithmic axis are written as mathematics.
@@ -54,11 +68,4 @@ def save_figure(
         text.set_parse_math(False)
     # Text stays text in SVG, so that the browser's fonts cover every script.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "evorules"}):
-        figure.savefig(target, format=format, dpi=dpi)
-
-
-def inline_image(figure: Figure) -> str:
-    """A figure as the `src` of an image."""
-    image = BytesIO()
-    save_figure(figure, image, format="svg")
-    return "data:image/svg+xml;base64," + b64encode(image.getvalue()).decode()
+        figure.savefig(file, format=format, dpi=_DOTS_AN_INCH)

@@ -1,6 +1,7 @@
 """Writing files: all or nothing, never over an input, and with text that stays text."""
 
 import csv
+import json
 import os
 import re
 import secrets
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _FORMULA = re.compile(r"\s*[=+\-@].*\w|[\t\r]", re.DOTALL)
 _SIGNED_NUMBER = re.compile(r"\s*[-+][\d.,]+([eE][-+]?\d+)?%?\s*")
 
@@ -91,6 +93,21 @@ def check_destination(output: PathLike | None, *inputs: PathLike | None) -> None
         raise InputError(f"Cannot write {output}: there is no folder {path.parent}.")
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise InputError(f"Cannot write {output}: permission denied.")
+
+
+def check_plot_destination(plot: Path | None, *inputs: PathLike | None) -> None:
+    """As `check_destination`, for a plot, whose suffix chooses its format."""
+    check_destination(plot, *inputs)
+    if plot is not None and plot.suffix.lower() not in _PLOT_SUFFIXES:
+        raise InputError(
+            f"A plot's name must end in one of {', '.join(_PLOT_SUFFIXES)}, unlike {plot}."
+        )
+
+
+def write_json(data: Any, path: PathLike) -> None:
+    """For people to read as well as programs. What JSON cannot hold is written as its `repr`."""
+    with replacing(path) as file:
+        json.dump(data, file, indent=2, ensure_ascii=False, default=repr)
 
 
 def as_spreadsheet_text(cell: Any) -> Any:

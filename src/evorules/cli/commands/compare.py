@@ -1,3 +1,5 @@
+"""`evorules compare`."""
+
 from pathlib import Path
 from typing import Annotated
 

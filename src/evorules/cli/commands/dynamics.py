@@ -1,3 +1,5 @@
+"""`evorules dynamics`."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""`evorules rank`."""
+
 from pathlib import Path
 
 from evorules.cli.lab import show_findings

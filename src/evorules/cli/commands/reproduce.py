@@ -1,3 +1,5 @@
+"""`evorules reproduce`."""
+
 from importlib import import_module
 from pathlib import Path
 from typing import Literal

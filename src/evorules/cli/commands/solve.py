@@ -61,13 +61,12 @@ def solve(
     from evorules.estimators.catalog import with_parameters
     from evorules.parameters import whole
     from evorules.report.agent_text import score_text, warn_of_aliasing
-    from evorules.report.agents import check_plot_path, save_plot
+    from evorules.report.agents import save_plot
     from evorules.store.files import save
-    from evorules.store.output import check_destination
+    from evorules.store.output import check_destination, check_plot_destination
 
     check_destination(output, environment)
-    check_destination(plot, environment)
-    check_plot_path(plot)
+    check_plot_destination(plot, environment)
     whole("--max-rules", max_rules, 1)
     parameters = {"random_state": seed} | parse_settings(set)
     agent = with_parameters({"xcs": XCSAgent, "zcs": ZCSAgent}[model](), parameters)

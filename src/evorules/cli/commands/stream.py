@@ -14,8 +14,6 @@ from evorules.cli.options import ReadOptions
 from evorules.cli.settings import parse_settings
 from evorules.errors import InputError
 
-_PLOT_FORMATS = (".png", ".svg", ".pdf")
-
 
 def stream(
     data: str,
@@ -102,15 +100,14 @@ def stream(
 
 
 def _check_files(data: str, output: str | None, checkpoint: Path | None, plot: Path | None) -> None:
-    from evorules.store.output import check_destination
+    from evorules.store.output import check_destination, check_plot_destination
 
+    check_destination(output, data)
+    check_destination(checkpoint, data)
+    check_plot_destination(plot, data)
     paths = [Path(path).expanduser() for path in (output, checkpoint, plot) if path is not None]
-    for path in paths:
-        check_destination(path, data)
     if any(one.resolve() == other.resolve() for one, other in combinations(paths, 2)):
         raise InputError("--output, --checkpoint and --plot must name different files.")
-    if plot is not None and plot.suffix.lower() not in _PLOT_FORMATS:
-        raise InputError(f"--plot must end in one of {', '.join(_PLOT_FORMATS)}, unlike {plot}.")
 
 
 def _score(score: float, metric: str) -> str:

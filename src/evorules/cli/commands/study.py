@@ -1,3 +1,5 @@
+"""`evorules study`."""
+
 from pathlib import Path
 
 from evorules.cli.lab import RunOptions, notices_once, run_study

@@ -1,3 +1,5 @@
+"""`evorules tune`."""
+
 import sys
 from pathlib import Path
 

@@ -1,6 +1,6 @@
 """The report of `evorules dynamics`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from evorules.lab.dynamics.update import (
     characteristic_polynomial,
     jury,
 )
-from evorules.lab.wording import listing
+from evorules.lab.wording import listing, rates_text
 from evorules.report import dynamics_plots
 from evorules.report.document import Document, Item, Plot, Section
 from evorules.report.table import Table
@@ -32,10 +32,6 @@ def dynamics_report(update: LinearUpdate) -> Document:
     ]
     title = f"The {update.steps}-step update with {next(iter(updates))}"
     return Document(title, _summary(update), sections)
-
-
-def rates_text(beta: float, eta: Iterable[float]) -> str:
-    return f"β {beta:.3g}, η {' '.join(f'{each:.3g}' for each in eta) or 1}"
 
 
 def polynomial_text(coefficients: np.ndarray) -> str:

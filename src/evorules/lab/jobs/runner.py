@@ -4,7 +4,7 @@ import logging
 import os
 import socket
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
@@ -111,15 +111,16 @@ class Runner:
 @contextmanager
 def open_runner(
     output: str | os.PathLike[str],
-    data: Mapping[str, Any],
+    datasets: Iterable[Any],
     cluster: Cluster,
     retry_failed: bool = False,
 ) -> Iterator[Runner]:
+    """A runner for the folder `output`. A series finds its data set by that one's `name`."""
     folder = Path(output)
     with open_journal(folder) as journal:
         if retry_failed:
             journal.forget_failures()
-        runner = Runner(folder, journal, data, cluster)
+        runner = Runner(folder, journal, {dataset.name: dataset for dataset in datasets}, cluster)
         try:
             yield runner
         finally:

@@ -1,6 +1,5 @@
 """A publication's claims, and the rules that turn measurements into verdicts."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from evorules.lab.versions import version_note, versions
 from evorules.lab.wording import listing
 from evorules.report.document import Document, Section
 from evorules.report.table import Table
-from evorules.store.output import replacing
+from evorules.store.output import write_json
 
 REPRODUCED, NOT_REPRODUCED, EXPLAINED = "reproduced", "not reproduced", "explained by the control"
 QUICK_NOTE = "This is the quick form, which only shows that the experiment runs. Trust no verdict."
@@ -39,7 +38,7 @@ def gain_verdict(gain: Interval, over_control: Interval) -> str:
     return EXPLAINED if over_control.low <= 0 or over_control.mean <= gain.mean / 2 else REPRODUCED
 
 
-def points(interval: Interval) -> str:
+def points_text(interval: Interval) -> str:
     """A difference in accuracy, in percentage points."""
     mean, low, high = (100 * value for value in (interval.mean, interval.low, interval.high))
     return f"{mean:+z.2f} [{low:+z.2f}, {high:+z.2f}]".replace("-", "−")
@@ -83,8 +82,7 @@ class Reproduction:
         return {"claims": [vars(claim) for claim in self.claims], "notes": list(self.notes)}
 
     def write(self, folder: Path) -> None:
-        with replacing(folder / "claims.json") as file:
-            json.dump(self.to_dict() | {"versions": versions()}, file, indent=2, ensure_ascii=False)
+        write_json(self.to_dict() | {"versions": versions()}, folder / "claims.json")
         self.report.write(folder)
 
     def __str__(self) -> str:

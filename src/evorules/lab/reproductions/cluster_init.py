@@ -17,7 +17,7 @@ from evorules.lab.reproductions.claims import (
     Claim,
     Reproduction,
     complete_outcomes,
-    points,
+    points_text,
     verdict_if,
 )
 from evorules.lab.reproductions.eleven_sets import load_eleven
@@ -77,8 +77,7 @@ def reproduce(
     models = _models(QUICK_SPEED_UP if quick else 1)
     folds, repeats = (2, 1) if quick else (10, 20)
     study = Study(datasets, models, folds=folds, repeats=repeats, seed=seed)
-    shared = {dataset.name: dataset for dataset in datasets}
-    with open_runner(output, shared, cluster, retry_failed) as runner:
+    with open_runner(output, datasets, cluster, retry_failed) as runner:
         if not timing_only:
             results = study.run_on(runner, progress)
             for series in study.series.values():
@@ -110,7 +109,7 @@ def accuracy_claims(comparison: Comparison) -> list[Claim]:
 
     def measured(first: str, second: str) -> str:
         return (
-            f"{points(mean_interval(scores[first] - scores[second]))} points over the data sets. "
+            f"{points_text(mean_interval(scores[first] - scores[second]))} points over the data sets. "
             f"Mean rank {ranks[first]:.2f} against {ranks[second]:.2f}, and the critical "
             f"difference is {comparison.critical_difference:.2f}."
         )
@@ -140,7 +139,7 @@ def accuracy_claims(comparison: Comparison) -> list[Claim]:
         Claim(
             f"{FAVOURITE} has the best mean accuracy.",
             f"{means[FAVOURITE]:.2%}, against {means[runner_up]:.2%} for {runner_up}: "
-            f"{points(mean_interval(scores[FAVOURITE] - scores[runner_up]))} points.",
+            f"{points_text(mean_interval(scores[FAVOURITE] - scores[runner_up]))} points.",
             verdict_if(means[FAVOURITE] > means[runner_up]),
         ),
     ]
@@ -177,8 +176,7 @@ def _time_on(cluster: Cluster, study: Study) -> Outcome:
     datasets = study.datasets
     warm_up = Model("zcs-dm", parameters={"n_passes": 1})  # So that no timed fit compiles.
     seconds = []
-    shared = {dataset.name: dataset for dataset in datasets}
-    with TemporaryDirectory() as folder, open_runner(folder, shared, cluster) as runner:
+    with TemporaryDirectory() as folder, open_runner(folder, datasets, cluster) as runner:
         for model in (warm_up, *study.models):
             once = Study(datasets, [model], folds=study.folds.folds, seed=study.folds.seed)
             started = time.perf_counter()

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from evorules.lab.dynamics.report import rates_text
-from evorules.lab.reproductions.claims import Claim, gain_verdict, points, verdict_if
+from evorules.lab.reproductions.claims import Claim, gain_verdict, points_text, verdict_if
 from evorules.lab.reproductions.multiplexers import ARMS, CONTROL, ONE_STEP, TWO_STEP, Contrast
 from evorules.lab.statistics.significance import Interval, mean_interval
 
@@ -20,7 +19,7 @@ SAME_ACCURACY, SAME_TIME = 0.01, 1.1
 RESAMPLES = 4_000
 # Bits and β of the one case in which the paper itself finds one step faster.
 PAPERS_EXCEPTION = 11, 0.25
-RULES = (
+JUDGING_NOTE = (
     "Speed is the mean accuracy over a learning curve, and final accuracy that over its last "
     "tenth. A gain is reproduced if its interval is above zero. It is explained by the control, "
     "one step at the matched rate, if that gives at least half of it or can't be told apart from "
@@ -59,7 +58,7 @@ def curve_claims(curves: Curves, figures: Mapping[int, Sequence[Contrast]]) -> I
         gain = gains(summarised(curves, contrast, final))[0]
         yield Claim(
             f"{_case(contrast)}: final accuracy is almost equal.",
-            f"{points(gain)} points, against a margin of ±{100 * SAME_ACCURACY:g}.",
+            f"{points_text(gain)} points, against a margin of ±{100 * SAME_ACCURACY:g}.",
             verdict_if(max(-gain.low, gain.high) < SAME_ACCURACY),
         )
     for contrast in (contrast for bits in larger for contrast in figures[bits]):
@@ -72,17 +71,17 @@ def curve_claims(curves: Curves, figures: Mapping[int, Sequence[Contrast]]) -> I
         change = mean_interval(speeds[-1][ONE_STEP] - speeds[0][ONE_STEP])
         yield Claim(
             f"{bits} bits: one step gets worse as β rises.",
-            f"{points(change)} points from β {contrasts[0].beta} to {contrasts[-1].beta}.",
+            f"{points_text(change)} points from β {contrasts[0].beta} to {contrasts[-1].beta}.",
             verdict_if(change.high < 0),
         )
 
 
 def _case(contrast: Contrast) -> str:
-    return f"{contrast.bits} bits, {rates_text(contrast.beta, [contrast.eta])}"
+    return f"{contrast.bits} bits, {contrast.rates_text}"
 
 
 def _gains_text(gain: Interval, over_control: Interval) -> str:
-    return f"{points(gain)} points over one step, and {points(over_control)} over the control."
+    return f"{points_text(gain)} points over one step, and {points_text(over_control)} over the control."
 
 
 def _gain_claim(claim: str, found: Sequence[Interval]) -> Claim:
@@ -106,7 +105,7 @@ def _sensitivity(bits: int, speeds: Sequence[Mapping[str, NDArray[np.float64]]])
     gain = narrowing(ONE_STEP)
     return Claim(
         f"{bits} bits: two steps are less sensitive to the rates.",
-        f"Range of speed in points: {ranges}. Narrower than one step by {points(gain)}.",
+        f"Range of speed in points: {ranges}. Narrower than one step by {points_text(gain)}.",
         gain_verdict(gain, narrowing(CONTROL)),
     )
 

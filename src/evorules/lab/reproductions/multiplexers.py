@@ -18,6 +18,7 @@ from evorules.lab.jobs.journal import Outcome, Series
 from evorules.lab.validation.datasets import Dataset
 from evorules.lab.validation.folds import derive_seed
 from evorules.lab.validation.preparation import seeded
+from evorules.lab.wording import rates_text
 
 PAPER_SETTINGS: dict[str, Any] = {
     "alpha": 0.1,
@@ -92,6 +93,10 @@ class Contrast:
     eta: float
     runs: int
     variation: str = AS_PUBLISHED
+
+    @property
+    def rates_text(self) -> str:
+        return rates_text(self.beta, [self.eta])
 
 
 def arm_rates(beta: float, eta: Any) -> dict[str, dict[str, Any]]:

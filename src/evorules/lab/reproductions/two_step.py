@@ -13,7 +13,7 @@ from evorules.lab.jobs.runner import Progress, Runner, open_runner
 from evorules.lab.reproductions import two_step_report as sections
 from evorules.lab.reproductions.claims import QUICK_NOTE, Reproduction, complete_outcomes
 from evorules.lab.reproductions.curve_claims import (
-    RULES,
+    JUDGING_NOTE,
     Curves,
     curve_claims,
     final,
@@ -52,8 +52,7 @@ def reproduce(
         notes.append(f"The part on real data is left out. {error}")
         logging.getLogger("evorules").warning(notes[-1])
     datasets = [*design.datasets.values(), *(study.datasets if study else [])]
-    shared = {dataset.name: dataset for dataset in datasets}
-    with open_runner(output, shared, cluster, retry_failed) as runner:
+    with open_runner(output, datasets, cluster, retry_failed) as runner:
         if timing_only:
             seconds = _times(runner, design, progress, afresh=True)
             return Reproduction(TITLE, [time_claim(seconds)], notes, [sections.times(seconds)])
@@ -68,7 +67,9 @@ def reproduce(
             sections.settings(design),
         ]
         claims = [*mathematical_claims(), *curve_claims(curves, design.figures)]
-        found = Reproduction(TITLE, [*claims, time_claim(seconds)], [*notes, RULES], evidence)
+        found = Reproduction(
+            TITLE, [*claims, time_claim(seconds)], [*notes, JUDGING_NOTE], evidence
+        )
         _write_runs(curves, runner.folder)
         found.write(runner.folder)
     return found

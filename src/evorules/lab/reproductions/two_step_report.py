@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from evorules.lab.dynamics.report import figure_one, rates_text
+from evorules.lab.dynamics.report import figure_one
 from evorules.lab.dynamics.update import PAPER_RATES
 from evorules.lab.reproductions import multiplexers
-from evorules.lab.reproductions.claims import points
+from evorules.lab.reproductions.claims import points_text
 from evorules.lab.reproductions.curve_claims import Curves, final, gains, speed, summarised
 from evorules.lab.reproductions.multiplexers import ARMS, CONTROL, TWO_STEP, VARIED_BITS, Design
 from evorules.lab.statistics.report import score_table, significance_items
 from evorules.lab.studies.study import Results
 from evorules.lab.validation.metrics import METRICS
+from evorules.lab.wording import rates_text
 from evorules.report.curve_plots import curves_plot, map_plot
 from evorules.report.document import Item, Plot, Section
 from evorules.report.table import Table
@@ -31,7 +32,7 @@ def arm_name(arm: str, beta: float, eta: float) -> str:
 def figures(design: Design, curves: Curves) -> Section:
     items: list[Item] = [figure_one()]
     for number, (bits, contrasts) in enumerate(design.figures.items(), 2):
-        panels = {rates_text(each.beta, [each.eta]): curves[each] for each in contrasts}
+        panels = {each.rates_text: curves[each] for each in contrasts}
         caption = (
             f"The paper's Figure {number}, with the control: accuracy over covered rows on the "
             f"{bits}-bit multiplexer. Means of {design.size.runs} runs, with 95% bands."
@@ -39,11 +40,7 @@ def figures(design: Design, curves: Curves) -> Section:
         items.append(Plot(f"figure-{number}", caption, curves_plot(panels, design.steps(bits))))
     for name, title, summary in (("speed", "Speed", speed), ("final", "Final accuracy", final)):
         rows = [
-            (
-                each.bits,
-                rates_text(each.beta, [each.eta]),
-                *_cells(summarised(curves, each, summary)),
-            )
+            (each.bits, each.rates_text, *_cells(summarised(curves, each, summary)))
             for each in design.published()
         ]
         caption = f"{title} (%), and the gain of two steps in points."
@@ -70,11 +67,7 @@ def sensitivity(design: Design, curves: Curves) -> Section:
 
 def variations(design: Design, curves: Curves) -> Section:
     rows = [
-        (
-            each.variation,
-            rates_text(each.beta, [each.eta]),
-            *_cells(summarised(curves, each, speed)),
-        )
+        (each.variation, each.rates_text, *_cells(summarised(curves, each, speed)))
         for each in design.variations
     ]
     caption = (
@@ -141,4 +134,4 @@ def settings(design: Design) -> Section:
 
 
 def _cells(scores: Mapping[str, NDArray[np.float64]]) -> list[str]:
-    return [*(f"{100 * scores[arm].mean():.2f}" for arm in ARMS), *map(points, gains(scores))]
+    return [*(f"{100 * scores[arm].mean():.2f}" for arm in ARMS), *map(points_text, gains(scores))]

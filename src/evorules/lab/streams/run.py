@@ -18,7 +18,7 @@ from evorules.estimators.catalog import MODELS, with_parameters
 from evorules.estimators.regressor import LARGEST_TARGET
 from evorules.lab.streams.position import Batch, Position
 from evorules.lab.streams.recipe import Recipe, stream_model
-from evorules.lab.streams.scores import Report, StreamScores
+from evorules.lab.streams.scores import RunningScore, StreamScores
 from evorules.parameters import whole
 from evorules.store.files import load, save
 
@@ -72,7 +72,7 @@ class StreamRun:
 
     def learn(
         self, X: pd.DataFrame, y: pd.Series, report_every: int | None = None
-    ) -> tuple[pd.DataFrame, list[Report]]:
+    ) -> tuple[pd.DataFrame, list[RunningScore]]:
         """Returns the predictions, of which the stream's very first is missing, and any reports."""
         if self.model is None and y.count():
             task = self.recipe.task_for(y.dropna().infer_objects())

@@ -13,7 +13,7 @@ _MOST_SPANS = 256
 _LONGEST_INTERVAL = 100_000
 
 
-class Report(NamedTuple):
+class RunningScore(NamedTuple):
     """Pairs of the model's score and the baseline's."""
 
     n_scored: int
@@ -43,7 +43,9 @@ class StreamScores:
         model, baseline = (total / self.n_scored if self.n_scored else None for total in self.sums)
         return model, baseline
 
-    def add(self, predicted: np.ndarray, actual: np.ndarray, every: int | None) -> list[Report]:
+    def add(
+        self, predicted: np.ndarray, actual: np.ndarray, every: int | None
+    ) -> list[RunningScore]:
         """Score some rows. Returns a report for each multiple of `every` that they reach."""
         guesses = np.stack([predicted, np.roll(actual, 1)], axis=1, dtype=actual.dtype)
         guesses[0, 1] = actual[0] if self.last_value is None else self.last_value
@@ -62,7 +64,7 @@ class StreamScores:
             now = np.append(count, sums[count - start])
             change = now - self.reported
             overall, recent = (tuple((each[1:] / each[0]).tolist()) for each in (now, change))
-            reports.append(Report(count, overall, recent))
+            reports.append(RunningScore(count, overall, recent))
             self.reported = now.tolist()
         return reports
 

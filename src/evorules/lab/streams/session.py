@@ -13,8 +13,8 @@ from typing import IO
 
 from evorules.lab.streams.position import Batch
 from evorules.lab.streams.run import StreamRun
-from evorules.lab.streams.scores import Report
-from evorules.store.output import replacing, write_csv
+from evorules.lab.streams.scores import RunningScore
+from evorules.store.output import write_csv
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -29,7 +29,10 @@ class Outputs:
 
 
 def follow(
-    run: StreamRun, batches: Iterator[Batch], outputs: Outputs, report: Callable[[Report], None]
+    run: StreamRun,
+    batches: Iterator[Batch],
+    outputs: Outputs,
+    report: Callable[[RunningScore], None],
 ) -> bool:
     """Learn until the rows end, or until Ctrl-C or SIGTERM, in which case this returns False."""
     with ExitStack() as stack:
@@ -86,8 +89,7 @@ def _save(run: StreamRun, outputs: Outputs, file: IO[str] | None) -> None:
 
         summary, scores = run.summary(), run.scores
         figure = stream_figure(*scores.over_time(WINDOW), WINDOW * scores.span, summary)
-        with replacing(outputs.plot, binary=True) as image:
-            save_figure(figure, image, format=outputs.plot.suffix[1:].lower())
+        save_figure(figure, outputs.plot)
 
 
 class _Stopper:

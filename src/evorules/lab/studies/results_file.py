@@ -1,6 +1,5 @@
 """A study's `results.csv` and `study.json`."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -15,7 +14,7 @@ from evorules.lab.validation.metrics import metrics_for
 from evorules.lab.validation.scoring import fit_seed
 from evorules.lab.versions import versions
 from evorules.report.document import remove_report
-from evorules.store.output import refuse_overwrite, replacing, write_csv
+from evorules.store.output import refuse_overwrite, replacing, write_csv, write_json
 
 COSTS = ("rules", "fit_seconds", "fit_cpu_seconds", "predict_seconds")
 CHUNK_ROWS = 2_000
@@ -27,7 +26,7 @@ class ResultsFile:
     def __init__(self, study: Plan, runner: Runner) -> None:
         self.study, self.journal = study, runner.journal
         self.path = runner.folder / "results.csv"
-        refuse_overwrite(self.path, *filter(None, (dataset.source for dataset in study.datasets)))
+        refuse_overwrite(self.path, *(dataset.source for dataset in study.datasets))
         measures = [metric.name for task in study.metrics for metric in metrics_for(task)]
         self.types = {
             "dataset": pd.CategoricalDtype([dataset.name for dataset in study.datasets]),
@@ -41,8 +40,7 @@ class ResultsFile:
             self.cells_of[series.key].append(cell)
         # An older study's report must not lie beside these results.
         remove_report(runner.folder)
-        with replacing(runner.folder / "study.json") as file:
-            json.dump(_describe(study), file, indent=2, ensure_ascii=False, default=repr)
+        write_json(_describe(study), runner.folder / "study.json")
 
     def rewrite(self) -> pd.DataFrame:
         rows = self._stored_rows()

@@ -68,8 +68,7 @@ class Study(Plan):
         cluster of `scheduler` or `client`. `progress` is called with the fits done and in all.
         """
         cluster = Cluster(workers, scheduler, client)
-        data = {dataset.name: dataset for dataset in self.datasets}
-        with open_runner(output, data, cluster, retry_failed) as runner:
+        with open_runner(output, self.datasets, cluster, retry_failed) as runner:
             runner.announce(list(self.series.values()))
             results = self.run_on(runner, progress)
             if report:

@@ -4,7 +4,6 @@ Trials are proposed in rounds of a fixed size, so the search does not depend on 
 workers or on who finishes first. To resume, it is replayed, and finds its fits in the journal.
 """
 
-import json
 import math
 import os
 import warnings
@@ -17,7 +16,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-import evorules
 from evorules.errors import InputError, needs_extra
 from evorules.estimators.catalog import MODELS
 from evorules.lab.jobs.cluster import Cluster
@@ -33,7 +31,8 @@ from evorules.lab.validation.preparation import seeded
 from evorules.lab.validation.scoring import cross_validation
 from evorules.lab.versions import versions
 from evorules.parameters import whole
-from evorules.store.output import refuse_overwrite, replacing, write_csv
+from evorules.store.files import save
+from evorules.store.output import refuse_overwrite, replacing, write_csv, write_json
 
 with needs_extra("lab"):
     import optuna
@@ -79,13 +78,13 @@ def tune(
         replace(outer, folds=folds),
         choose_metric(metric, [dataset.task])[dataset.task],
     )
-    shared = {each.name: each for each in (dataset, search.dataset)}
+    datasets = dataset, search.dataset
     cluster = Cluster(workers, scheduler, client)
-    with open_runner(output, shared, cluster, retry_failed) as runner, _optuna_quiet():
-        refuse_overwrite(runner.folder / "trials.csv", *filter(None, [dataset.source]))
+    with open_runner(output, datasets, cluster, retry_failed) as runner, _optuna_quiet():
+        refuse_overwrite(runner.folder / "trials.csv", dataset.source)
         search.run(runner, whole("trials", trials, 1), progress)
         best = search.best()
-        winner = _with(model, best.parameters)
+        winner = _with_parameters(model, best.parameters)
         tuning = Tuning(
             name=f"{model.label} on {dataset.name}",
             metric=search.metric,
@@ -126,7 +125,7 @@ class _Search:
                 progress(start + len(asked), count)
 
     def _score(self, runner: Runner, proposals: list[dict[str, Any]]) -> None:
-        models = [_with(self.model, proposal) for proposal in proposals]
+        models = [_with_parameters(self.model, proposal) for proposal in proposals]
         plan = [cross_validation(self.dataset, model, self.folds) for model in models]
         runner.run(plan)
         name = self.metric.name
@@ -152,7 +151,7 @@ class _Search:
         return {name: float(shares[name]) for name in shares if name not in self.model.parameters}
 
 
-def _with(model: Model, parameters: dict[str, Any]) -> Model:
+def _with_parameters(model: Model, parameters: dict[str, Any]) -> Model:
     return replace(model, parameters={**parameters, **model.parameters})
 
 
@@ -182,11 +181,9 @@ def _refit(model: Model, dataset: Dataset, folds: Folds) -> Any:
 def _write(tuning: Tuning, folder: Path, seed: int) -> None:
     with replacing(folder / "trials.csv") as file:
         write_csv(tuning.to_frame(), file)
-    with replacing(folder / "tuning.json") as file:
-        facts = tuning.to_dict() | {"seed": seed, "versions": versions()}
-        json.dump(facts, file, indent=2, default=repr)
+    write_json(tuning.to_dict() | {"seed": seed, "versions": versions()}, folder / "tuning.json")
     if tuning.model is not None:
-        evorules.save(tuning.model, folder / "model.json")
+        save(tuning.model, folder / "model.json")
     tuning.report.write(folder)
 
 

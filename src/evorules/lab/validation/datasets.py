@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from evorules.data.columns import as_table
+from evorules.data.problems import PREFIX
 from evorules.data.task import infer_task
 from evorules.errors import InputError
 from evorules.lab.fingerprint import fingerprint
@@ -115,6 +116,6 @@ class Dataset:
 
 
 def _short_name(source: str) -> str:
-    if source.startswith("builtin:"):
-        return source.removeprefix("builtin:")
+    if source.startswith(PREFIX):
+        return source.removeprefix(PREFIX)
     return Path(source.removesuffix(".gz")).stem
