@@ -164,3 +164,17 @@ def test_a_large_study_is_planned_without_listing_its_fits():
     dataset = Dataset("mux", *read_table("builtin:mux6"))
     study = Study([dataset], [Model("tree", grid={"max_depth": [1, 2]})], repeats=10**8)
     assert len(study) == 2 * 10**9
+
+
+def test_a_tilde_means_the_home_folder(cli, scheduler, tmp_path, monkeypatch, no_plot_files):
+    home = tmp_path / "home"
+    home.mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.chdir(tmp_path)
+    pd.concat(read_table("builtin:iris"), axis=1).to_csv(home / "iris.csv", index=False)
+    (home / "study.toml").write_text('data = ["~/*.csv"]\nmodels = ["tree"]\nfolds = 2')
+    assert cli("study", "~/study.toml", "--output=~/out", "--scheduler", scheduler).status == 0
+    assert cli("dynamics", "--beta", 0.5, "--output=~/update").status == 0
+    assert {path.parent.name for path in home.glob("*/report.html")} == {"out", "update"}
+    assert list(tmp_path.iterdir()) == [home]

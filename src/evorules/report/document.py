@@ -49,7 +49,7 @@ class Document:
         """Write the page, each table as LaTeX and each plot as PNG and PDF."""
         from evorules.report.figures import save_figure
 
-        folder = Path(folder)
+        folder = Path(folder).expanduser()
         remove_report(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with replacing(folder / PAGE) as file:

@@ -116,7 +116,7 @@ def open_runner(
     retry_failed: bool = False,
 ) -> Iterator[Runner]:
     """A runner for the folder `output`. A series finds its data set by that one's `name`."""
-    folder = Path(output)
+    folder = Path(output).expanduser()
     with open_journal(folder) as journal:
         if retry_failed:
             journal.forget_failures()

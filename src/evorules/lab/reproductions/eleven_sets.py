@@ -74,7 +74,7 @@ def _fetch(listed: Listed) -> tuple[pd.DataFrame, pd.Series]:
 
 
 def _read(listed: Listed, folder: Path) -> tuple[pd.DataFrame, pd.Series]:
-    path = folder / f"{listed.name}.csv"
+    path = folder.expanduser() / f"{listed.name}.csv"
     if not path.is_file():
         names = ", ".join(f"{each.name}.csv" for each in ELEVEN)
         raise InputError(f"There is no {path}. The folder needs: {names}.")

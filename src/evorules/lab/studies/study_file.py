@@ -41,7 +41,7 @@ _KINDS = {
 
 def read_study(path: str | os.PathLike[str]) -> Study:
     """The study in a TOML file. Its data paths start from the file's own folder."""
-    path = Path(path)
+    path = Path(path).expanduser()
     try:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
@@ -81,6 +81,7 @@ def _check(table: Mapping[str, Any], keys: Mapping[str, Any], where: str) -> Non
 def _sources(pattern: str, folder: Path) -> list[str]:
     if pattern.startswith(PREFIX):
         return [pattern]
+    pattern = str(Path(pattern).expanduser())
     if (folder / pattern).exists():
         return [str(folder / pattern)]
     # Unlike `Path.glob`, this takes absolute patterns.
