@@ -108,8 +108,9 @@ def accuracy_claims(comparison: Comparison) -> list[Claim]:
     assert friedman is not None
 
     def measured(first: str, second: str) -> str:
+        gain = mean_interval(scores[first] - scores[second])
         return (
-            f"{points_text(mean_interval(scores[first] - scores[second]))} points over the data sets. "
+            f"{points_text(gain)} points over the data sets. "
             f"Mean rank {ranks[first]:.2f} against {ranks[second]:.2f}, and the critical "
             f"difference is {comparison.critical_difference:.2f}."
         )

@@ -81,7 +81,10 @@ def _case(contrast: Contrast) -> str:
 
 
 def _gains_text(gain: Interval, over_control: Interval) -> str:
-    return f"{points_text(gain)} points over one step, and {points_text(over_control)} over the control."
+    return (
+        f"{points_text(gain)} points over one step, "
+        f"and {points_text(over_control)} over the control."
+    )
 
 
 def _gain_claim(claim: str, found: Sequence[Interval]) -> Claim:
