@@ -9,7 +9,7 @@ from evorules.lab.statistics.significance import Friedman
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """With one model or one data set there are no tests.
+    """The figures of a `Comparison`. With one model or one data set there are no tests.
 
     `mean_ranks` has the best model first. `pairs` has a row for two models, the better-ranked one
     `first`: its `wins`, `ties` and `losses`, `rank_gap`, `nemenyi_p`, and Wilcoxon's
