@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
 
+import evorules
 from evorules import InputError, XCSClassifier, read_table
-from evorules.lab import Dataset, Folds, Model, Study, metrics, read_study
+from evorules.lab import Dataset, Folds, Model, Study, read_study
 from evorules.lab.fingerprint import fingerprint
-from evorules.lab.preparation import as_numbers, takes_tables
+from evorules.lab.validation import metrics
+from evorules.lab.validation.preparation import as_numbers, takes_tables
+from evorules.lab.versions import DECIDING_SOURCE
 
 
 def test_compare_ends_with_a_report(cli, scheduler, tmp_path):
@@ -114,6 +118,12 @@ def test_who_gets_the_raw_table():
     assert not takes_tables(make_pipeline(Ridge()))
 
 
+@pytest.mark.parametrize("pattern", DECIDING_SOURCE)
+def test_the_source_that_decides_a_score_is_where_it_is_looked_for(pattern):
+    """If it moved unnoticed, an edit to it would leave stale results in use."""
+    assert any(Path(evorules.__file__).parent.glob(pattern))
+
+
 def test_a_fingerprint_sees_nested_parameters_and_code():
     def pipeline(function, alpha=1.0):
         return fingerprint(make_pipeline(FunctionTransformer(function), Ridge(alpha)))
@@ -154,3 +164,17 @@ def test_a_large_study_is_planned_without_listing_its_fits():
     dataset = Dataset("mux", *read_table("builtin:mux6"))
     study = Study([dataset], [Model("tree", grid={"max_depth": [1, 2]})], repeats=10**8)
     assert len(study) == 2 * 10**9
+
+
+def test_a_tilde_means_the_home_folder(cli, scheduler, tmp_path, monkeypatch, no_plot_files):
+    home = tmp_path / "home"
+    home.mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.chdir(tmp_path)
+    pd.concat(read_table("builtin:iris"), axis=1).to_csv(home / "iris.csv", index=False)
+    (home / "study.toml").write_text('data = ["~/*.csv"]\nmodels = ["tree"]\nfolds = 2')
+    assert cli("study", "~/study.toml", "--output=~/out", "--scheduler", scheduler).status == 0
+    assert cli("dynamics", "--beta", 0.5, "--output=~/update").status == 0
+    assert {path.parent.name for path in home.glob("*/report.html")} == {"out", "update"}
+    assert list(tmp_path.iterdir()) == [home]

@@ -1,6 +1,5 @@
-"""An agent's score in words, and pictures of how it learned and of what it does in a maze."""
+"""Pictures of how an agent learned, and of what it does in a maze."""
 
-import logging
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -13,44 +12,14 @@ from matplotlib.lines import Line2D
 
 from evorules.agents.environments import reward_threshold
 from evorules.agents.mazes import maze_in
-from evorules.agents.results import Evaluation
 from evorules.data.attributes import FIRST_VALUE
 from evorules.data.mazes import COMPASS
 from evorules.errors import InputError
 from evorules.report.figures import colour, new_figure, save_figure
-from evorules.store.output import replacing
 
 _POINTS = 100
-_FORMATS = (".png", ".svg", ".pdf")
 # In the order of `THINGS`.
 _CELL_COLOURS = ListedColormap(["white", "#555555", "#a6dba0", "#888888", "#cdeac8"])
-
-
-def score_text(agent: Any, env: Any, score: Evaluation) -> str:
-    n_rules, maze = agent.population_.census.n_rules, maze_in(env)
-    lines = [f"Learned {n_rules:,} rules in {len(agent.history_):,} episodes.", f"{score}."]
-    if maze is not None and maze.optimum is not None:
-        excess = score.mean_steps / maze.optimum - 1
-        verdict = f"{excess:.1%} more" if excess > 1e-9 else "no more"
-        lines.append(f"The optimum is {maze.optimum:.4g} steps; the agent takes {verdict}.")
-    elif (threshold := reward_threshold(env)) is not None:
-        verdict = "reached" if score.mean_reward >= threshold else "not reached"
-        lines.append(f"The environment's threshold of {threshold:g} is {verdict}.")
-    return "\n".join(lines)
-
-
-def warn_of_aliasing(agent: Any, env: Any) -> None:
-    maze = maze_in(env)
-    if maze is not None and maze.needs_memory and not agent.interface_.n_bits:
-        logging.getLogger("evorules").warning(
-            "Some cells of this maze look alike but need different moves. "
-            "Give XCS memory with --set memory_bits=1, or 2 if four cells look alike."
-        )
-
-
-def check_plot_path(path: Path | None) -> None:
-    if path is not None and path.suffix.lower() not in _FORMATS:
-        raise InputError(f"A plot's name must end in one of {', '.join(_FORMATS)}, unlike {path}.")
 
 
 def save_plot(agent: Any, env: Any, path: Path) -> None:
@@ -60,8 +29,7 @@ def save_plot(agent: Any, env: Any, path: Path) -> None:
     _draw_curve(panels[0], agent, env)
     if is_maze:
         _draw_policy(panels[1], agent, env)
-    with replacing(path, binary=True) as file:
-        save_figure(figure, file, format=path.suffix[1:].lower())
+    save_figure(figure, path)
 
 
 def plot_learning_curve(agent: Any, env: Any) -> Figure:

@@ -1,3 +1,5 @@
+"""`evorules dynamics`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -32,7 +34,7 @@ def dynamics(
     json
         Print the figures as JSON.
     """
-    from evorules.lab.dynamics import Dynamics
+    from evorules.lab.dynamics.analysis import Dynamics
 
     update = Dynamics(beta, eta, reward=reward, epsilon_0=epsilon_0)
     if output is not None:

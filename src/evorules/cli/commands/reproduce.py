@@ -1,3 +1,5 @@
+"""`evorules reproduce`."""
+
 from importlib import import_module
 from pathlib import Path
 from typing import Literal
@@ -37,7 +39,7 @@ def reproduce(
     json
         Print the claims as JSON.
     """
-    from evorules.lab.cluster import Cluster
+    from evorules.lab.jobs.cluster import Cluster
 
     running = running or RunOptions()
     experiment = import_module(f"evorules.lab.reproductions.{publication.replace('-', '_')}")

@@ -1,3 +1,5 @@
+"""`evorules study`."""
+
 from pathlib import Path
 
 from evorules.cli.lab import RunOptions, notices_once, run_study
@@ -17,7 +19,7 @@ def study(
     json
         Print the figures as JSON.
     """
-    from evorules.lab.study_file import read_study
+    from evorules.lab.studies.study_file import read_study
 
     with notices_once():
         planned = read_study(file)

@@ -9,27 +9,28 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from evorules.lab.cluster import Cluster
-from evorules.lab.conclusion import p_text
-from evorules.lab.journal import Outcome
-from evorules.lab.metrics import METRICS
-from evorules.lab.models import Model
+from evorules.lab.jobs.cluster import Cluster
+from evorules.lab.jobs.journal import Outcome
+from evorules.lab.jobs.runner import Progress, Runner, open_runner
 from evorules.lab.reproductions.claims import (
     QUICK_NOTE,
     Claim,
     Reproduction,
     complete_outcomes,
-    points,
+    points_text,
     verdict_if,
 )
 from evorules.lab.reproductions.eleven_sets import load_eleven
-from evorules.lab.results import Results
-from evorules.lab.runner import Progress, Runner, open_runner
-from evorules.lab.statistics import Comparison, mean_interval
-from evorules.lab.study import Study
-from evorules.lab.study_report import score_table, significance_items
+from evorules.lab.statistics.comparison import Comparison
+from evorules.lab.statistics.report import score_table, significance_items
+from evorules.lab.statistics.significance import mean_interval
+from evorules.lab.studies.study import Results, Study
+from evorules.lab.validation.metrics import METRICS
+from evorules.lab.validation.models import Model
+from evorules.lab.wording import p_text
 from evorules.report.comparison_plots import difference_plot
-from evorules.report.document import Plot, Section, Table
+from evorules.report.document import Plot, Section
+from evorules.report.table import Table
 
 TITLE = "Clustering-based initialisation of ZCS-DM: a reproduction"
 SLIDES_SETTINGS = {
@@ -76,8 +77,7 @@ def reproduce(
     models = _models(QUICK_SPEED_UP if quick else 1)
     folds, repeats = (2, 1) if quick else (10, 20)
     study = Study(datasets, models, folds=folds, repeats=repeats, seed=seed)
-    shared = {dataset.name: dataset for dataset in datasets}
-    with open_runner(output, shared, cluster, retry_failed) as runner:
+    with open_runner(output, datasets, cluster, retry_failed) as runner:
         if not timing_only:
             results = study.run_on(runner, progress)
             for series in study.series.values():
@@ -108,8 +108,9 @@ def accuracy_claims(comparison: Comparison) -> list[Claim]:
     assert friedman is not None
 
     def measured(first: str, second: str) -> str:
+        gain = mean_interval(scores[first] - scores[second])
         return (
-            f"{points(mean_interval(scores[first] - scores[second]))} points over the data sets. "
+            f"{points_text(gain)} points over the data sets. "
             f"Mean rank {ranks[first]:.2f} against {ranks[second]:.2f}, and the critical "
             f"difference is {comparison.critical_difference:.2f}."
         )
@@ -139,7 +140,7 @@ def accuracy_claims(comparison: Comparison) -> list[Claim]:
         Claim(
             f"{FAVOURITE} has the best mean accuracy.",
             f"{means[FAVOURITE]:.2%}, against {means[runner_up]:.2%} for {runner_up}: "
-            f"{points(mean_interval(scores[FAVOURITE] - scores[runner_up]))} points.",
+            f"{points_text(mean_interval(scores[FAVOURITE] - scores[runner_up]))} points.",
             verdict_if(means[FAVOURITE] > means[runner_up]),
         ),
     ]
@@ -176,8 +177,7 @@ def _time_on(cluster: Cluster, study: Study) -> Outcome:
     datasets = study.datasets
     warm_up = Model("zcs-dm", parameters={"n_passes": 1})  # So that no timed fit compiles.
     seconds = []
-    shared = {dataset.name: dataset for dataset in datasets}
-    with TemporaryDirectory() as folder, open_runner(folder, shared, cluster) as runner:
+    with TemporaryDirectory() as folder, open_runner(folder, datasets, cluster) as runner:
         for model in (warm_up, *study.models):
             once = Study(datasets, [model], folds=study.folds.folds, seed=study.folds.seed)
             started = time.perf_counter()

@@ -11,12 +11,14 @@ import numpy as np
 from evorules.data.problems import multiplexer
 from evorules.engine.update import rates_of
 from evorules.estimators.xcs import XCSClassifier
-from evorules.lab.compiling import clocks
-from evorules.lab.datasets import Dataset
-from evorules.lab.dynamics import PAPER_RATES, Dynamics
-from evorules.lab.folds import derive_seed
-from evorules.lab.journal import Outcome, Series
-from evorules.lab.preparation import seeded
+from evorules.lab.dynamics.analysis import Dynamics
+from evorules.lab.dynamics.update import PAPER_RATES
+from evorules.lab.jobs.compiling import clocks
+from evorules.lab.jobs.journal import Outcome, Series
+from evorules.lab.validation.datasets import Dataset
+from evorules.lab.validation.folds import derive_seed
+from evorules.lab.validation.preparation import seeded
+from evorules.lab.wording import rates_text
 
 PAPER_SETTINGS: dict[str, Any] = {
     "alpha": 0.1,
@@ -91,6 +93,10 @@ class Contrast:
     eta: float
     runs: int
     variation: str = AS_PUBLISHED
+
+    @property
+    def rates_text(self) -> str:
+        return rates_text(self.beta, [self.eta])
 
 
 def arm_rates(beta: float, eta: Any) -> dict[str, dict[str, Any]]:

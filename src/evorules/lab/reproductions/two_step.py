@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evorules.lab.cluster import Cluster
-from evorules.lab.dynamics import PAPER_RATES
-from evorules.lab.models import Model
+from evorules.lab.dynamics.update import PAPER_RATES
+from evorules.lab.jobs.cluster import Cluster
+from evorules.lab.jobs.runner import Progress, Runner, open_runner
 from evorules.lab.reproductions import two_step_report as sections
 from evorules.lab.reproductions.claims import QUICK_NOTE, Reproduction, complete_outcomes
 from evorules.lab.reproductions.curve_claims import (
-    RULES,
+    JUDGING_NOTE,
     Curves,
     curve_claims,
     final,
@@ -23,8 +23,8 @@ from evorules.lab.reproductions.curve_claims import (
 from evorules.lab.reproductions.eleven_sets import UnreachableError, load_eleven
 from evorules.lab.reproductions.lemmas import mathematical_claims
 from evorules.lab.reproductions.multiplexers import FULL, QUICK, Design, arm_rates
-from evorules.lab.runner import Progress, Runner, open_runner
-from evorules.lab.study import Study
+from evorules.lab.studies.study import Study
+from evorules.lab.validation.models import Model
 from evorules.store.output import replacing, write_csv
 
 TITLE = "The two-step update for XCS: a reproduction"
@@ -52,8 +52,7 @@ def reproduce(
         notes.append(f"The part on real data is left out. {error}")
         logging.getLogger("evorules").warning(notes[-1])
     datasets = [*design.datasets.values(), *(study.datasets if study else [])]
-    shared = {dataset.name: dataset for dataset in datasets}
-    with open_runner(output, shared, cluster, retry_failed) as runner:
+    with open_runner(output, datasets, cluster, retry_failed) as runner:
         if timing_only:
             seconds = _times(runner, design, progress, afresh=True)
             return Reproduction(TITLE, [time_claim(seconds)], notes, [sections.times(seconds)])
@@ -68,7 +67,9 @@ def reproduce(
             sections.settings(design),
         ]
         claims = [*mathematical_claims(), *curve_claims(curves, design.figures)]
-        found = Reproduction(TITLE, [*claims, time_claim(seconds)], [*notes, RULES], evidence)
+        found = Reproduction(
+            TITLE, [*claims, time_claim(seconds)], [*notes, JUDGING_NOTE], evidence
+        )
         _write_runs(curves, runner.folder)
         found.write(runner.folder)
     return found
