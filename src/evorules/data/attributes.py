@@ -48,7 +48,7 @@ class Attribute:
     def n_codes(self) -> int:
         return FIRST_VALUE + self.n_values
 
-    @property
+    @cached_property
     def all_codes(self) -> int:
         """A bit for each code that a value can get. No number is ever unseen."""
         return (1 << self.n_codes) - 1 - (self.ordered << UNSEEN)

@@ -12,6 +12,7 @@ from numba.extending import intrinsic, overload
 from evorules.jit import OPTIONS, inlined
 
 WORD = np.int64
+BITS_AT_A_TIME = 4
 
 
 @inlined
@@ -20,8 +21,8 @@ def words_for(n_bits: int) -> int:
 
 
 def lowest_bit(word: Any) -> int:
-    """The place of the lowest set bit of a word that is not zero."""
-    return (int(word) & -int(word)).bit_length() - 1
+    """The place of the lowest set bit of a word. That of 0 has no meaning."""
+    return max((int(word) & -int(word)).bit_length() - 1, 0)
 
 
 def count_bits(word: Any) -> int:
@@ -31,7 +32,7 @@ def count_bits(word: Any) -> int:
 @intrinsic
 def _trailing_zeros(context: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda target, builder, signature, arguments: builder.cttz(
-        arguments[0], target.get_constant(types.boolean, True)
+        arguments[0], target.get_constant(types.boolean, False)
     )
 
 
@@ -90,9 +91,16 @@ def count_span(words: np.ndarray, start: int, stop: int) -> int:
 
 @inlined
 def list_bits(word: Any, first_place: int, places: np.ndarray, count: int) -> int:
-    """Append the places of a word's set bits to the `count` in `places`. Returns the new count."""
-    while word:
-        places[count] = first_place + lowest_bit(word)
-        count += 1
-        word &= word - 1
-    return count
+    """Append the places of a word's set bits to the `count` in `places`. Returns the new count.
+
+    It writes `BITS_AT_A_TIME` places whether or not there are so many bits, and `places` must have
+    room for those. A loop whose length followed the bits would be mispredicted at every word.
+    """
+    total = count + count_bits(word)
+    while True:
+        for _ in range(BITS_AT_A_TIME):
+            places[count] = first_place + lowest_bit(word)
+            count += 1
+            word &= word - 1
+        if count >= total:
+            return total

@@ -17,6 +17,7 @@ from evorules.engine.bits import (
     fill_span,
     flip_bit,
     has_bit,
+    lowest_bit,
     swap_span,
     words_for,
 )
@@ -44,25 +45,33 @@ def fields_of(encoding: Encoding) -> np.ndarray:
 
 def pack(conditions: Sequence[Condition], encoding: Encoding) -> np.ndarray:
     fields = fields_of(encoding)
-    starts, n_words = fields["start"].tolist(), words_for(int(fields["stop"][-1]))
-    packed = bytearray()
-    for condition in conditions:
-        bits = 0
+    starts, stops = fields["start"].tolist(), fields["stop"].tolist()
+    packed = np.zeros((len(conditions), words_for(stops[-1])), WORD)
+    for words, condition in zip(packed, conditions, strict=True):
+        # Shifting one long integer would cost as much as the table is wide, for every test.
+        as_bytes = memoryview(words.view(np.uint8))
         for attribute, accepted in condition.items():
-            rejected = ~accepted & ((1 << encoding.attributes[attribute].n_codes) - 1)
-            bits |= rejected << starts[attribute] | bool(rejected) << attribute
-        packed += bits.to_bytes(8 * n_words, "little")
-    return np.frombuffer(packed, "<i8").astype(WORD).reshape(len(conditions), n_words)
+            start = starts[attribute]
+            rejected = (~accepted & ((1 << stops[attribute] - start) - 1)) << (start & 7)
+            as_bytes[attribute >> 3] |= bool(rejected) << (attribute & 7)
+            for place, byte in enumerate(
+                rejected.to_bytes((rejected.bit_length() + 7) >> 3, "little"), start >> 3
+            ):
+                as_bytes[place] |= byte
+    return packed.view("<i8").astype(WORD, copy=False)
 
 
 def unpack(packed: np.ndarray, encoding: Encoding) -> list[Condition]:
-    starts = fields_of(encoding)["start"].tolist()
+    fields, width = fields_of(encoding), len(encoding.attributes)
+    starts, stops = fields["start"].tolist(), fields["stop"].tolist()
     all_codes = [attribute.all_codes for attribute in encoding.attributes]
-    conditions = []
-    for words in packed.astype("<i8", copy=False):
-        bits = int.from_bytes(words.tobytes(), "little")
-        specified = places_of(bits & ((1 << len(starts)) - 1))
-        conditions.append({a: ~(bits >> starts[a]) & all_codes[a] for a in specified})
+    as_bytes = np.ascontiguousarray(packed, "<i8").view(np.uint8)
+    rules, attributes = np.unpackbits(as_bytes, 1, width, bitorder="little").nonzero()
+    data, size = as_bytes.tobytes(), as_bytes.shape[1]
+    conditions: list[Condition] = [{} for _ in range(len(packed))]
+    for rule, a in zip(rules.tolist(), attributes.tolist(), strict=True):
+        field = data[rule * size + (starts[a] >> 3) : rule * size + (stops[a] + 7 >> 3)]
+        conditions[rule][a] = ~(int.from_bytes(field, "little") >> (starts[a] & 7)) & all_codes[a]
     return conditions
 
 
@@ -87,6 +96,17 @@ def contains(general: np.ndarray, specific: np.ndarray) -> bool:
 @inlined
 def n_specified(fields: np.ndarray, condition: np.ndarray) -> int:
     return count_span(condition, 0, len(fields))
+
+
+@inlined
+def next_specified(fields: np.ndarray, condition: np.ndarray, start: int) -> int:
+    """The first attribute from `start` on that is specified; if none is, `len(fields)` or more."""
+    word = start >> 6
+    later = condition[word] & (np.int64(-1) << (start & 63))
+    while later == 0 and 64 * (word + 1) < len(fields):
+        word += 1
+        later = condition[word]
+    return 64 * word + lowest_bit(later) if later else len(fields)
 
 
 @inlined

@@ -1,18 +1,31 @@
 """The match index: for each code of each attribute, a bitmap of the slots that reject it.
 
-Matching a row is then one bitwise pass for each attribute in use, at 64 rules to a word.
+Matching a row is then one bitwise pass for each attribute in use, at 64 rules to a word. Where
+attributes far outnumber what the rules can test, it is quicker to try each rule's own tests.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from evorules.engine.bits import WORD, flip_bit, list_bits, lowest_bit, words_for
-from evorules.jit import inlined, kernel, viewing
+from evorules.engine.bits import (
+    BITS_AT_A_TIME,
+    WORD,
+    flip_bit,
+    has_bit,
+    list_bits,
+    lowest_bit,
+    words_for,
+)
+from evorules.engine.conditions import next_specified
+from evorules.jit import inlined, integer, kernel, viewing
 
 SLOT = np.uint32
 # No code has this row of `rejects`: the first rows stand for the attributes themselves.
 _BLANK_ROW = 0
+_PASSES_AT_A_TIME = 4
+# Measured costs, in words of a pass: of starting a pass, of trying one rule, and of starting to.
+_WORDS_FOR_A_PASS, _WORDS_FOR_A_RULE, _SPARE_RULES = 5, 24, 16
 
 
 class Index(NamedTuple):
@@ -21,6 +34,7 @@ class Index(NamedTuple):
     rejects: np.ndarray  # [bit of a condition, word of slots]
     users: np.ndarray  # [attribute] how many slots specify it
     alive: np.ndarray  # [word of slots]
+    tested: np.ndarray  # [rank, slot] its attributes, then the width; no ranks to match by passes
 
 
 class Matches(NamedTuple):
@@ -28,26 +42,26 @@ class Matches(NamedTuple):
 
     bitmap: np.ndarray
     slots: np.ndarray
-    passes: np.ndarray  # the rows of `rejects` to go through
+    queue: np.ndarray  # the rows of `rejects` to go through, or the slots still to be tested
 
 
 def new_index(fields: np.ndarray, n_slots: int) -> Index:
-    n_bits = int(fields["stop"][-1])
+    n_bits, width, n_words = int(fields["stop"][-1]), len(fields), words_for(n_slots)
+    is_wide = width * (n_words + _WORDS_FOR_A_PASS) > (n_slots + _SPARE_RULES) * _WORDS_FOR_A_RULE
     return Index(
         fields,
         np.zeros((n_slots, words_for(n_bits)), WORD),
-        np.zeros((n_bits, words_for(n_slots)), WORD),
-        np.zeros(len(fields), np.int64),
-        np.zeros(words_for(n_slots), WORD),
+        np.zeros((n_bits, n_words), WORD),
+        np.zeros(width, np.int64),
+        np.zeros(n_words, WORD),
+        np.zeros(((width + 1) * is_wide, n_slots), SLOT),
     )
 
 
 def new_matches(index: Index) -> Matches:
-    return Matches(
-        np.empty_like(index.alive),
-        np.empty(len(index.conditions), SLOT),
-        np.empty(len(index.fields) + 4, SLOT),
-    )
+    n_slots = len(index.conditions) + BITS_AT_A_TIME
+    queue = np.empty(max(n_slots, len(index.fields) + _PASSES_AT_A_TIME), SLOT)
+    return Matches(np.empty_like(index.alive), np.empty(n_slots, SLOT), queue)
 
 
 @inlined
@@ -67,22 +81,55 @@ def occupy(index: Index, slot: int, condition: np.ndarray) -> None:
                 index.rejects[bit, slot_word] ^= slot_bit
             changed &= changed - 1
     flip_bit(index.alive, slot)
+    attribute = -1
+    for rank in range(len(index.tested)):
+        attribute = next_specified(index.fields, held, attribute + 1)
+        index.tested[rank, slot] = min(attribute, len(index.fields))
+        if attribute >= len(index.fields):
+            break
 
 
 @inlined
 def match(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None:
     """Set the first `n_words` of `matches.bitmap` to the slots that match a row of codes."""
-    rejects, passes, bitmap = index.rejects, matches.passes, matches.bitmap
+    for word in range(n_words):
+        matches.bitmap[word] = index.alive[word]
+    if len(index.tested):
+        _reject_by_tests(index, n_words, row, matches)
+    else:
+        _reject_by_passes(index, n_words, row, matches)
+
+
+@inlined
+def _reject_by_tests(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None:
+    """Try every rule's first test, then the second of those that passed, and so on."""
+    queue, last = matches.queue, len(row) - 1
+    n_waiting, rank = _gather(matches.bitmap, n_words, index.alive, queue), 0
+    while n_waiting:
+        n_passed = 0
+        for place in range(n_waiting):
+            slot = integer(queue[place])
+            attribute = min(integer(index.tested[rank, slot]), last)
+            is_left = index.tested[rank, slot] <= last
+            bit = index.fields[attribute].start + row[attribute]
+            fails = is_left & has_bit(index.conditions[slot], bit)
+            matches.bitmap[slot >> 6] ^= np.int64(fails) << (slot & 63)
+            queue[n_passed] = slot
+            n_passed += is_left & (not fails)
+        n_waiting, rank = n_passed, rank + 1
+
+
+@inlined
+def _reject_by_passes(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None:
+    rejects, passes, bitmap = index.rejects, matches.queue, matches.bitmap
     n_passes = 0
     for attribute in range(len(row)):
         passes[n_passes] = index.fields[attribute].start + row[attribute]
         n_passes += index.users[attribute] > 0
-    for spare in range(3):
+    for spare in range(_PASSES_AT_A_TIME - 1):
         passes[n_passes + spare] = _BLANK_ROW
-    for word in range(n_words):
-        bitmap[word] = index.alive[word]
     # Four attributes at a time, which saves three of every four writes.
-    for first in range(0, n_passes, 4):
+    for first in range(0, n_passes, _PASSES_AT_A_TIME):
         a, b, c, d = passes[first], passes[first + 1], passes[first + 2], passes[first + 3]
         for word in range(n_words):
             bitmap[word] &= ~(
@@ -93,14 +140,14 @@ def match(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None
 @viewing
 def list_matches(matches: Matches, n_words: int, among: np.ndarray) -> np.ndarray:
     """The matching slots that are also in the bitmap `among`, as a view of `matches.slots`."""
-    return matches.slots[: _gather(matches, n_words, among)]
+    return matches.slots[: _gather(matches.bitmap, n_words, among, matches.slots)]
 
 
 @inlined
-def _gather(matches: Matches, n_words: int, among: np.ndarray) -> int:
+def _gather(bitmap: np.ndarray, n_words: int, among: np.ndarray, slots: np.ndarray) -> int:
     count = 0
     for word in range(n_words):
-        count = list_bits(matches.bitmap[word] & among[word], 64 * word, matches.slots, count)
+        count = list_bits(bitmap[word] & among[word], 64 * word, slots, count)
     return count
 
 

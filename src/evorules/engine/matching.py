@@ -58,7 +58,7 @@ def count_support(
 @kernel
 def _match_rows(index: Index, matches: Matches, codes: np.ndarray, bitmaps: np.ndarray) -> None:
     for row in range(len(codes)):
-        into_result = Matches(bitmaps[row], matches.slots, matches.passes)
+        into_result = Matches(bitmaps[row], matches.slots, matches.queue)
         match(index, len(index.alive), codes[row], into_result)
 
 

@@ -5,12 +5,18 @@ import numpy as np
 from evorules.data.attributes import FIRST_VALUE
 from evorules.data.encoding import Encoding
 from evorules.data.growth import old_codes
-from evorules.engine.bits import WORD
-from evorules.engine.population import Population, add_copies, live_slots, new_population
-from evorules.engine.snapshot import enrol_all
+from evorules.engine.bits import flip_bit, has_bit
+from evorules.engine.conditions import next_specified
+from evorules.engine.index import Index
+from evorules.engine.population import (
+    Population,
+    add_copies,
+    cradle,
+    enrol,
+    live_slots,
+    new_population,
+)
 from evorules.jit import integer, kernel
-
-_BITS_AT_A_TIME = 2**24
 
 
 def edge_users(population: Population, attribute: int) -> np.ndarray:
@@ -47,16 +53,27 @@ def regrown(
     rules["action"] = new_actions[rules["action"]]
     successor.rules[slots], successor.memory[slots] = rules, population.memory[slots]
     successor.census.fitness_sum = rules["fitness"].sum()
-
-    source_bits = np.concatenate(sources)
-    conditions = np.zeros((len(slots), successor.index.conditions.shape[1]), "<i8")
-    size = max(_BITS_AT_A_TIME // len(source_bits), 1)
-    for start in range(0, len(slots), size):
-        bits = _bits_of(population.index.conditions[slots[start : start + size]])
-        packed = np.packbits(bits.take(source_bits, axis=1), axis=1, bitorder="little")
-        conditions.view(np.uint8)[start : start + size, : packed.shape[1]] = packed
-    enrol_all(successor, slots, conditions.astype(WORD, copy=False))
+    _move_in(population.index, successor, slots, np.concatenate(sources))
     return successor
+
+
+@kernel
+def _move_in(old: Index, successor: Population, slots: np.ndarray, source_bits: np.ndarray) -> None:
+    """Enrol each slot, with a condition whose every bit comes from its source in the old one."""
+    fields = successor.index.fields
+    condition = successor.index.conditions[cradle(successor)]
+    for slot in slots:
+        for word in range(len(condition)):
+            condition[word] = 0
+        attribute = next_specified(fields, old.conditions[slot], 0)
+        while attribute < len(fields):
+            flip_bit(condition, attribute)
+            for bit in range(fields[attribute].start, fields[attribute].stop):
+                condition[bit >> 6] |= np.int64(
+                    has_bit(old.conditions[slot], source_bits[bit])
+                ) << (bit & 63)
+            attribute = next_specified(fields, old.conditions[slot], attribute + 1)
+        enrol(successor, slot, condition)
 
 
 def keep_only(population: Population, slots: np.ndarray) -> None:

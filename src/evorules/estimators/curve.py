@@ -44,7 +44,7 @@ class LearningCurve:
         self, point: int, votes: np.ndarray, targets: np.ndarray, census: Record, scorer: Scorer
     ) -> None:
         self._waiting.append((point, votes, targets))
-        self._sizes[point] = int(census.time), int(census.n_rules), int(census.n_copies)
+        self._sizes[point] = int(census["time"]), int(census["n_rules"]), int(census["n_copies"])
         self._n_waiting_cells += votes.size + 1000
         if self._n_waiting_cells > _MOST_WAITING_CELLS:
             self.settle(scorer)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evorules.engine.bits import has_bit, lowest_bit, part_of_span, words_for
-from evorules.engine.conditions import accept_all, n_specified, swap_attribute
+from evorules.engine.conditions import accept_all, n_specified, next_specified, swap_attribute
 from evorules.engine.population import Population
 from evorules.engine.random import below, draw_by_weight, failures_before_success, uniform
 from evorules.engine.records import Record
@@ -99,16 +99,16 @@ def _unspecified(condition: np.ndarray, guide: Guide, rng: Record) -> int:
 @inlined
 def track(population: Population, correct_set: np.ndarray, tracked: np.ndarray) -> None:
     """Credit each attribute of each correct rule with the rule's accuracy, for one row."""
-    width = len(population.index.fields)
+    fields = population.index.fields
+    width = len(fields)
     for slot in correct_set:
         accuracy = 1 - population.rules[slot].error
-        for word in range(words_for(width)):
-            specified = population.index.conditions[slot, word] & part_of_span(word, 0, width)
-            while specified:
-                attribute = 64 * word + lowest_bit(specified)
-                tracked[attribute] += accuracy
-                tracked[width] = max(tracked[width], tracked[attribute])
-                specified &= specified - 1
+        condition = population.index.conditions[slot]
+        attribute = next_specified(fields, condition, 0)
+        while attribute < width:
+            tracked[attribute] += accuracy
+            tracked[width] = max(tracked[width], tracked[attribute])
+            attribute = next_specified(fields, condition, attribute + 1)
 
 
 @inlined

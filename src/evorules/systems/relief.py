@@ -9,13 +9,17 @@ import numpy as np
 
 from evorules.data.attributes import FIRST_VALUE, MISSING
 from evorules.data.encoding import Encoding
+from evorules.engine.records import record_type
 from evorules.jit import kernel
+from evorules.threads import spans
 
 _MAX_ROWS = 2_000
 _MAX_CELLS = 2**24
 _FEW_ATTRIBUTES = 24
-# Pairs of cells compared in one call, so that Ctrl-C is heard.
-_WORK_AT_A_TIME = 2**29
+_FARTHEST = np.float32(1)
+# So many columns at a time stay in the processor's cache, and Ctrl-C is heard between them.
+_COLUMNS_FOR_DISTANCES, _COLUMNS_FOR_SCORES = 32, 128
+_PAIR = record_type(row=np.uint16, other=np.uint16, weight=np.float32)
 
 
 def relief_scores(
@@ -44,51 +48,62 @@ def _points(codes: np.ndarray, encoding: Encoding) -> np.ndarray:
 
 
 def _multisurf(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    by_row, by_column = np.array(points, order="C"), np.array(points.T, order="C")
-    scores, distances = np.zeros(points.shape[1], np.float32), np.empty(len(points), np.float32)
-    size = max(_WORK_AT_A_TIME // points.size, 1)
-    for start in range(0, len(points), size):
-        stop = min(start + size, len(points))
-        _add_scores(by_row, by_column, labels, start, stop, distances, scores)
-    return scores.astype(np.float64) / len(points)
+    n_rows, width = points.shape
+    distances = np.zeros((n_rows, n_rows), np.float32)
+    for columns in spans(width, _COLUMNS_FOR_DISTANCES):
+        _add_distances(np.array(points[:, columns].T, order="C"), distances)
+    pairs, scores = np.empty(distances.size, _PAIR), np.zeros(width, np.float32)
+    pairs = pairs[: _list_near_pairs(distances, labels, pairs)]
+    for columns in spans(width, _COLUMNS_FOR_SCORES):
+        _add_scores(np.array(points[:, columns], order="C"), pairs, scores[columns])
+    return scores.astype(np.float64) / n_rows
 
 
 @kernel
-def _add_scores(
-    by_row: np.ndarray,
-    by_column: np.ndarray,
-    labels: np.ndarray,
-    start: int,
-    stop: int,
-    distances: np.ndarray,
-    scores: np.ndarray,
-) -> None:
-    n_rows, width = by_row.shape
-    one = np.float32(1)
-    for row in range(start, stop):
-        for other in range(n_rows):
-            distances[other] = 0
-        for attribute in range(width):
+def _add_distances(by_column: np.ndarray, distances: np.ndarray) -> None:
+    """Between each row and those before it."""
+    for row in range(len(distances)):
+        for attribute in range(len(by_column)):
             value = by_column[attribute, row]
-            for other in range(n_rows):
-                distances[other] += min(abs(by_column[attribute, other] - value), one)
+            for other in range(row):
+                distances[row, other] += min(abs(by_column[attribute, other] - value), _FARTHEST)
+
+
+@kernel
+def _list_near_pairs(distances: np.ndarray, labels: np.ndarray, pairs: np.ndarray) -> int:
+    """Near is half a standard deviation below a row's mean distance. Returns the count."""
+    n_rows, count = len(distances), 0
+    for row in range(n_rows):
         total = squares = 0.0
+        for other in range(row, n_rows):
+            distances[row, other] = distances[other, row]
         for other in range(n_rows):
-            total += distances[other]
-            squares += float(distances[other]) ** 2
+            total += distances[row, other]
+            squares += float(distances[row, other]) ** 2
         mean = total / max(n_rows - 1, 1)
         radius = mean - np.sqrt(max(squares / max(n_rows - 1, 1) - mean**2, 0.0)) / 2
-        distances[row] = np.inf
         n_near = n_hits = 0
         for other in range(n_rows):
-            n_near += distances[other] < radius
-            n_hits += (distances[other] < radius) & (labels[other] == labels[row])
-        if n_hits == 0 or n_hits == n_near:
-            continue
-        for other in range(n_rows):
-            if distances[other] < radius:
-                is_hit = labels[other] == labels[row]
-                weight = np.float32(-1 / n_hits if is_hit else 1 / (n_near - n_hits))
-                for attribute in range(width):
-                    difference = abs(by_row[other, attribute] - by_row[row, attribute])
-                    scores[attribute] += weight * min(difference, one)
+            is_near = (distances[row, other] < radius) & (other != row)
+            pairs[count + n_near].other = other
+            n_near += is_near
+            n_hits += is_near & (labels[other] == labels[row])
+        if 0 < n_hits < n_near:
+            for place in range(count, count + n_near):
+                pair = pairs[place]
+                is_hit = labels[pair.other] == labels[row]
+                pair.row, pair.weight = (
+                    row,
+                    (1 - 2 * is_hit) / (n_hits if is_hit else n_near - n_hits),
+                )
+            count += n_near
+    return count
+
+
+@kernel
+def _add_scores(by_row: np.ndarray, pairs: np.ndarray, scores: np.ndarray) -> None:
+    for place in range(len(pairs)):
+        row, other, weight = pairs[place].row, pairs[place].other, pairs[place].weight
+        for attribute in range(len(scores)):
+            difference = abs(by_row[other, attribute] - by_row[row, attribute])
+            scores[attribute] += weight * min(difference, _FARTHEST)

@@ -179,7 +179,8 @@ def _fill_histogram(
 def _mark_failures(
     landscape: Landscape, scratch: _Scratch, attributes: np.ndarray, accepted: np.ndarray, slot: int
 ) -> None:
-    failures, column, passes = scratch.failures, landscape.columns[attributes[slot]], accepted[slot]
-    others, bit = _ALL_SLOTS ^ (1 << slot), 0 if attributes[slot] == FREE else 1 << slot
+    is_free, failures, passes = attributes[slot] == FREE, scratch.failures, accepted[slot]
+    column = landscape.columns[0 if is_free else attributes[slot]]
+    others, bit = _ALL_SLOTS ^ (1 << slot), 0 if is_free else 1 << slot
     for row in range(len(failures)):
         failures[row] = failures[row] & others | (0 if passes[column[row]] else bit)
