@@ -18,14 +18,18 @@ from evorules.engine.bits import (
     words_for,
 )
 from evorules.engine.conditions import next_specified
-from evorules.jit import inlined, integer, kernel, viewing
+from evorules.jit import inlined, kernel, viewing
 
 SLOT = np.uint32
 # No code has this row of `rejects`: the first rows stand for the attributes themselves.
 _BLANK_ROW = 0
 _PASSES_AT_A_TIME = 4
+# A test is its attribute, where its field starts, and a copy of the words that hold that field.
+# The copy keeps all tests close together in memory. After a rule's last test the start is `_END`.
+_ATTRIBUTE, _START, _COPY = range(3)
+_END = 0
 # Measured costs, in words of a pass: of starting a pass, of trying one rule, and of starting to.
-_WORDS_FOR_A_PASS, _WORDS_FOR_A_RULE, _SPARE_RULES = 5, 24, 16
+_WORDS_FOR_A_PASS, _WORDS_FOR_A_RULE, _SPARE_RULES = 5, 8, 16
 
 
 class Index(NamedTuple):
@@ -34,7 +38,7 @@ class Index(NamedTuple):
     rejects: np.ndarray  # [bit of a condition, word of slots]
     users: np.ndarray  # [attribute] how many slots specify it
     alive: np.ndarray  # [word of slots]
-    tested: np.ndarray  # [rank, slot] its attributes, then the width; no ranks to match by passes
+    tests: np.ndarray  # [rank, slot, part]; with no ranks, matching goes by passes
 
 
 class Matches(NamedTuple):
@@ -47,14 +51,16 @@ class Matches(NamedTuple):
 
 def new_index(fields: np.ndarray, n_slots: int) -> Index:
     n_bits, width, n_words = int(fields["stop"][-1]), len(fields), words_for(n_slots)
-    is_wide = width * (n_words + _WORDS_FOR_A_PASS) > (n_slots + _SPARE_RULES) * _WORDS_FOR_A_RULE
+    test_words = int((((fields["stop"] - 1) >> 6) - (fields["start"] >> 6)).max()) + 1
+    by_tests = (n_slots + _SPARE_RULES) * _WORDS_FOR_A_RULE * (_COPY + test_words)
+    n_ranks = width + 1 if by_tests < width * (n_words + _WORDS_FOR_A_PASS) else 0
     return Index(
         fields,
         np.zeros((n_slots, words_for(n_bits)), WORD),
         np.zeros((n_bits, n_words), WORD),
         np.zeros(width, np.int64),
         np.zeros(n_words, WORD),
-        np.zeros(((width + 1) * is_wide, n_slots), SLOT),
+        np.zeros((n_ranks, n_slots, _COPY + test_words), WORD),
     )
 
 
@@ -81,12 +87,21 @@ def occupy(index: Index, slot: int, condition: np.ndarray) -> None:
                 index.rejects[bit, slot_word] ^= slot_bit
             changed &= changed - 1
     flip_bit(index.alive, slot)
-    attribute = -1
-    for rank in range(len(index.tested)):
-        attribute = next_specified(index.fields, held, attribute + 1)
-        index.tested[rank, slot] = min(attribute, len(index.fields))
-        if attribute >= len(index.fields):
-            break
+    if len(index.tests):
+        _list_tests(index, slot)
+
+
+@inlined
+def _list_tests(index: Index, slot: int) -> None:
+    fields, condition, rank = index.fields, index.conditions[slot], 0
+    attribute = next_specified(fields, condition, 0)
+    while attribute < len(fields):
+        test, field = index.tests[rank, slot], fields[attribute]
+        test[_ATTRIBUTE], test[_START] = attribute, 64 * _COPY + (field.start & 63)
+        for word in range(field.start >> 6, words_for(field.stop)):
+            test[_COPY + word - (field.start >> 6)] = condition[word]
+        attribute, rank = next_specified(fields, condition, attribute + 1), rank + 1
+    index.tests[rank, slot, _START] = _END
 
 
 @inlined
@@ -94,7 +109,7 @@ def match(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None
     """Set the first `n_words` of `matches.bitmap` to the slots that match a row of codes."""
     for word in range(n_words):
         matches.bitmap[word] = index.alive[word]
-    if len(index.tested):
+    if len(index.tests):
         _reject_by_tests(index, n_words, row, matches)
     else:
         _reject_by_passes(index, n_words, row, matches)
@@ -103,19 +118,18 @@ def match(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None
 @inlined
 def _reject_by_tests(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None:
     """Try every rule's first test, then the second of those that passed, and so on."""
-    queue, last = matches.queue, len(row) - 1
+    queue = matches.queue
     n_waiting, rank = _gather(matches.bitmap, n_words, index.alive, queue), 0
     while n_waiting:
         n_passed = 0
         for place in range(n_waiting):
-            slot = integer(queue[place])
-            attribute = min(integer(index.tested[rank, slot]), last)
-            is_left = index.tested[rank, slot] <= last
-            bit = index.fields[attribute].start + row[attribute]
-            fails = is_left & has_bit(index.conditions[slot], bit)
+            slot = queue[place]
+            test = index.tests[rank, slot]
+            is_test = test[_START] != _END
+            fails = is_test & has_bit(test, test[_START] + row[test[_ATTRIBUTE]])
             matches.bitmap[slot >> 6] ^= np.int64(fails) << (slot & 63)
             queue[n_passed] = slot
-            n_passed += is_left & (not fails)
+            n_passed += is_test & (not fails)
         n_waiting, rank = n_passed, rank + 1
 
 
