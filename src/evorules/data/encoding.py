@@ -143,17 +143,24 @@ def _find_bins(
     places: np.ndarray,
     codes: np.ndarray,
 ) -> None:
-    """Bin those `places` of `numbers`, each into its own of the `columns` of `codes`."""
+    """Bin those `places` of `numbers`, each into its own of the `columns` of `codes`.
+
+    The binary searches of a tile's rows advance together, so that none waits for its own last step.
+    """
     for top in range(0, len(numbers), _TILE):
+        rows = range(top, min(top + _TILE, len(numbers)))
         for place in places:
-            first, n_edges = edge_starts[place], edge_starts[place + 1] - edge_starts[place]
-            column = columns[place]
-            for row in range(top, min(top + _TILE, len(numbers))):
-                value, low, remaining = numbers[row, place], first, n_edges
-                # A binary search by signs: a comparison would compile to an unpredictable branch.
-                while remaining > 0:
-                    half = remaining >> 1
-                    sign = np.float64(edges[low + half] - value).view(np.int64) >> 63
-                    low += (remaining - half) & sign
-                    remaining = half
-                codes[row, column] = MISSING if np.isnan(value) else FIRST_VALUE + low - first
+            column, remaining = columns[place], edge_starts[place + 1] - edge_starts[place]
+            for row in rows:
+                codes[row, column] = FIRST_VALUE
+            while remaining > 0:
+                half = remaining >> 1
+                middle = edge_starts[place] + half - FIRST_VALUE
+                for row in rows:
+                    # By its sign, as a comparison would compile to an unpredictable branch.
+                    gap = np.float64(edges[middle + codes[row, column]] - numbers[row, place])
+                    codes[row, column] += (remaining - half) & (gap.view(np.int64) >> 63)
+                remaining = half
+            for row in rows:
+                if np.isnan(numbers[row, place]):
+                    codes[row, column] = MISSING

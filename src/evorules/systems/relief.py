@@ -18,7 +18,7 @@ _MAX_CELLS = 2**24
 _FEW_ATTRIBUTES = 24
 _FARTHEST = np.float32(1)
 # So many columns at a time stay in the processor's cache, and Ctrl-C is heard between them.
-_COLUMNS_FOR_DISTANCES, _COLUMNS_FOR_SCORES = 32, 128
+_COLUMNS_FOR_DISTANCES, _COLUMNS_FOR_SCORES = 32, 512
 _PAIR = record_type(row=np.uint16, other=np.uint16, weight=np.float32)
 
 

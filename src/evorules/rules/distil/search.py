@@ -1,7 +1,6 @@
 """The search for one rule: many starting drafts, each polished against the residuals."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,11 @@ from evorules.engine.conditions import Condition
 from evorules.rules.distil.covers import covers_of, sums_over
 from evorules.rules.distil.drafts import FREE, MAX_SLOTS, Drafts, blank_drafts, drafts_of, joined
 from evorules.rules.distil.ensemble import Ensemble
-from evorules.rules.distil.polish import Landscape, landscape_of, polish
+from evorules.rules.distil.landscape import Landscape, landscape_of
+from evorules.rules.distil.polish import polish
 from evorules.rules.distil.shards import ALONE
 from evorules.rules.distil.starts import seeded, varied
-from evorules.threads import Mapper, spans
+from evorules.threads import Mapper
 
 # How many drafts a search starts from, by their source.
 _FROM_THE_POOL, _VARIED, _SEEDED, _SEEDED_IF_THOROUGH = 3, 4, 4, 60
@@ -24,8 +24,6 @@ _SAMPLE_ROWS, _SAMPLE_COLUMNS = 2000, 50
 # The share of the sample that is drawn by gradient; the rest is by curvature.
 _BY_GRADIENT = 0.7
 _SMALLEST_POOL_LIMIT = 400
-# With fewer cells than this, handing work to a thread takes longer than doing it.
-_CELLS_WORTH_A_THREAD = 50_000
 
 
 class Found(NamedTuple):
@@ -124,9 +122,7 @@ class Searcher:
         return np.union1d(tested, self._rng.choice(self._table.on_offer, _SAMPLE_COLUMNS // 2))
 
     def _best_polished(self, landscape: Landscape, drafts: Drafts, count: int) -> Drafts:
-        is_quick = len(landscape.codes) * len(landscape.on_offer) < _CELLS_WORTH_A_THREAD
-        parts = [drafts] if is_quick else [drafts.view(part) for part in spans(drafts.size, 1)]
-        worths = np.concatenate(self._map(partial(polish, landscape), parts))
+        worths = polish(landscape, drafts, self._map)
         _, distinct = np.unique(-worths.round(7), return_index=True)
         return drafts.take(distinct[:count])
 

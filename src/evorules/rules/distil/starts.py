@@ -4,7 +4,7 @@ import numpy as np
 
 from evorules.data.attributes import FIRST_VALUE, MISSING
 from evorules.rules.distil.drafts import FREE, Drafts
-from evorules.rules.distil.polish import Landscape
+from evorules.rules.distil.landscape import Landscape
 
 _MOST_SINGLES = 3
 

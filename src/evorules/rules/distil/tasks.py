@@ -71,8 +71,8 @@ class Classification:
         return units
 
     def score(self, covers: np.ndarray, points: np.ndarray) -> float:
-        totals = np.array([_totals(covers, column, len(self.labels)) for column in points.T])
-        return 1 - float(np.mean(self._weights * (totals.argmax(axis=0) != self.labels)))
+        totals = np.column_stack([_totals(covers, column, len(self.labels)) for column in points.T])
+        return 1 - float(np.mean(self._weights * (totals.argmax(axis=1) != self.labels)))
 
     def evidence(self, rows: np.ndarray) -> np.ndarray:
         return np.bincount(self.labels[rows], minlength=self._n_classes)
