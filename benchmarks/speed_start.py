@@ -1,4 +1,4 @@
-"""How long a new process takes: the first fit on a machine, later ones, and each command."""
+"""How long a new process takes: the first fit on a machine, and later ones."""
 
 import os
 import subprocess
@@ -20,15 +20,6 @@ from sklearn.ensemble import RandomForestClassifier
 RandomForestClassifier().fit(*load_iris(return_X_y=True))
 """
 MODELS = ["RuleClassifier", "XCSClassifier", "UCSClassifier", "ZCSDMClassifier", "XCSFRegressor"]
-COMMANDS = [
-    "--help",
-    "inspect builtin:wine",
-    "fit builtin:wine --output model.json",
-    "predict model.json builtin:wine",
-    "evaluate model.json builtin:wine",
-    "explain model.json builtin:wine --row 1",
-    "rules model.json",
-]
 
 
 def python(folder, *arguments):
@@ -53,17 +44,6 @@ def fits():
 
 def main():
     print_table(["A process that fits iris", "First on a machine", "Later"], fits())
-    with tempfile.TemporaryDirectory() as folder:
-        print_table(
-            ["Command", "Time"],
-            (
-                [
-                    f"`evorules {line}`",
-                    duration(seconds(python, folder, "-m", "evorules", *line.split())),
-                ]
-                for line in COMMANDS
-            ),
-        )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from evorules.data.attributes import FIRST_VALUE, MISSING, UNSEEN, Attribute
 from evorules.data.encoding import Encoding
-from evorules.engine.conditions import pack
+from evorules.engine.packing import pack
 from evorules.engine.population import new_population
 from evorules.engine.random import new_generator
 from evorules.systems.seeding import populate

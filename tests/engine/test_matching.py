@@ -6,8 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from evorules.engine.conditions import contains, fields_of, pack, unpack
+from evorules.data.encoding import Encoding
+from evorules.engine import packing
+from evorules.engine.conditions import contains, fields_of
+from evorules.engine.index import occupy_all
 from evorules.engine.matching import count_support, index_of, match_table
+from evorules.engine.packing import pack, unpack
 from tests.reference import MIXED, bits, compiled, generators, matches, random_condition, random_row
 
 
@@ -25,6 +29,39 @@ def test_the_index_agrees_with_matching_rule_by_rule(encoding, rng):
     support, correct = count_support(index, rows, labels, actions).T
     np.testing.assert_array_equal(support, expected.sum(axis=0))
     np.testing.assert_array_equal(correct, (expected & (labels[:, None] == actions)).sum(axis=0))
+
+
+@given(generators)
+def test_a_wide_index_is_right_as_rules_come_and_go(rng):
+    encoding = Encoding([*MIXED.attributes, *bits(300).attributes])
+    conditions = [random_condition(encoding, rng, share) for share in (0, 0.003, 0.01, 0.02, 1)]
+    conditions += [random_condition(MIXED, rng, 0.2) for _ in range(5)]
+    index = index_of(fields_of(encoding), pack(conditions, encoding))
+    assert len(index.tests), "this should be matched test by test"
+    index.alive[:] = 0
+    conditions.reverse()
+    occupy_all(index, np.arange(len(conditions)), pack(conditions, encoding))
+    rows = np.array([random_row(encoding, rng, unseen=True) for _ in range(3)])
+    expected = [[matches(each, row) for each in conditions] for row in rows]
+    assert match_table(index, rows).tolist() == [[bool(m) for m in row] for row in expected]
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_valid"),
+    [
+        ({1: 0b1111_1111_1100_0001}, True),
+        ({1: 0b1}, True),
+        ({1: 0b1111_1110_1100_0000}, False),  # a gap at the start of a byte
+        ({1: 0b110}, False),  # an unseen number
+        ({1: 1 << 42}, False),  # beyond the last bin
+        ({2: 0b1010_1010_1010}, True),
+        ({3: 1 << 5}, False),
+    ],
+)
+def test_only_conditions_that_can_be_printed_are_valid(condition, is_valid):
+    fields = fields_of(MIXED)
+    faulty = packing.faulty_attributes(packing.tests_of([{2: 1 << 151}, condition], fields), fields)
+    assert faulty.tolist() == ([] if is_valid else list(condition))
 
 
 @given(generators)

@@ -4,7 +4,8 @@ from hypothesis import given
 from scipy.stats import chi2_contingency, chisquare
 
 from evorules.engine import deletion, selection
-from evorules.engine.conditions import fields_of, pack, unpack
+from evorules.engine.conditions import fields_of
+from evorules.engine.packing import pack, unpack
 from evorules.engine.population import live_slots, set_fitness
 from evorules.engine.snapshot import conditions_from_data, conditions_to_data
 from evorules.engine.subsumption import subsume_niche

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from evorules.data.encoding import Encoding
-from evorules.engine.conditions import fields_of, pack
+from evorules.engine.conditions import fields_of
 from evorules.engine.matching import index_of, match_table
+from evorules.engine.packing import pack
 from evorules.rules.compaction import METHODS, Candidates
 
 

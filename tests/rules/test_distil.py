@@ -10,13 +10,16 @@ from scipy.special import log_softmax
 
 from evorules.data.attributes import FIRST_VALUE
 from evorules.data.encoding import Encoding
-from evorules.engine.conditions import fields_of, pack
+from evorules.engine.conditions import fields_of
 from evorules.engine.matching import index_of, match_table
+from evorules.engine.packing import pack
 from evorules.rules.distil import covers
+from evorules.rules.distil import polish as polishing
 from evorules.rules.distil.drafts import conditions_of, drafts_of
 from evorules.rules.distil.ensemble import Ensemble
+from evorules.rules.distil.landscape import landscape_of
 from evorules.rules.distil.losses import SoftmaxLoss, SquaredLoss
-from evorules.rules.distil.polish import landscape_of, polish
+from evorules.rules.distil.polish import polish
 from evorules.rules.distil.shards import Shards
 from evorules.rules.distil.splits import Terms, best_run, best_set, gain
 from evorules.rules.distil.starts import seeded
@@ -37,7 +40,7 @@ def problem(request):
         slopes=slopes, ridge=2.0, curvature=slopes[:, 1].sum(), price=0.3
     )
     drafts = seeded(drafts_of([{}] * 12, 3, 9), landscape, rng)
-    worths = polish(landscape, drafts)
+    worths = polish(landscape, drafts, in_turn)
     packed = pack(conditions_of(drafts, encoding), encoding)
     matched = match_table(index_of(fields_of(encoding), packed), landscape.codes).T
     return encoding, landscape, drafts, worths, matched
@@ -52,6 +55,17 @@ def test_the_worth_of_a_polished_draft_is_that_of_the_rows_that_it_matches(probl
         assert length and worths[number] == pytest.approx(
             expected - 0.3 * drafts.costs[number].sum()
         )
+
+
+def test_polishing_by_shards_finds_the_same_drafts(problem, monkeypatch):
+    encoding, landscape, *_ = problem
+    whole, sharded = (
+        seeded(drafts_of([{}] * 12, 3, 9), landscape, np.random.default_rng(0)) for _ in range(2)
+    )
+    worths = polish(landscape, whole, in_turn)
+    monkeypatch.setattr(polishing, "_ROWS_IN_A_SHARD", 64)
+    np.testing.assert_allclose(polish(landscape, sharded, in_turn), worths)
+    assert conditions_of(sharded, encoding) == conditions_of(whole, encoding)
 
 
 def test_drafts_and_conditions_convert_both_ways(problem):

@@ -9,6 +9,7 @@ class. With 0, every place in the file gets every change, which takes minutes.
 import copy
 import json
 import logging
+import math
 import random
 import sys
 import tempfile
@@ -18,6 +19,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from evorules import InputError, load
+from evorules.engine.arrays import BYTES, NUMBERS, array_from_text, array_to_text
 from evorules.store.files import checksum
 from tests.store.samples import CURRENT, NAMES, answers, learn_more, table
 
@@ -43,10 +45,25 @@ def changes(value):
     if isinstance(value, int | float):
         return [-1, 0, 0.5, value + 1, value - 1, 70, 2**16, 2**63, 1e300, NAN, *general]
     if isinstance(value, str):
-        return ["", "0", "-1", "f" * 40, "category", "number", "date", 7, *general]
+        words = ["", "0", "-1", "f" * 40, "category", "number", "date", 7]
+        return [*words, *array_changes(value), *general]
     if isinstance(value, list):
         return [[], value[:-1], value + value[-1:], value[::-1], value * 40, [value], *general]
     return [{}, -1, 2**40, *general]
+
+
+def array_changes(text):
+    """If the text holds an array: other lengths, and other numbers at each end."""
+    for dtype, others in (NUMBERS, [-1, 0, 0.5, 70, 2**16, 1e300, math.nan]), (BYTES, [0, 85, 255]):
+        try:
+            values = array_from_text(text, dtype).tolist()
+        except ValueError:
+            continue
+        lists = [values[:-1], values + values[-1:], values[::-1]]
+        lists += [[other, *values[1:]] for other in others]
+        lists += [[*values[:-1], other] for other in others]
+        return [array_to_text(each, dtype) for each in lists]
+    return []
 
 
 def value_at(data, path):

@@ -56,6 +56,14 @@ def test_the_files_of_every_format_version_still_open(name):
         np.testing.assert_allclose(answers(model), expected["answers"], rtol=1e-9, atol=1e-12)
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_an_upgrade_loses_nothing(name):
+    """The samples of versions 1 and 2 were saved from the same models."""
+    old, new = (load(SAVED / f"version-{version}" / f"{name}.json") for version in (1, 2))
+    assert contents(old) == contents(new)
+    assert contents(learn_more(old)) == contents(learn_more(new))
+
+
 def test_no_changed_value_gets_a_kernel_out_of_bounds():
     result = subprocess.run(
         [sys.executable, "-m", "tests.store.mutations", "40"],

@@ -41,7 +41,7 @@ def test_surviving_rules_match_exactly_the_rows_they_did(seed, shift, max_bins):
     assert set(new.attributes[1].categories) == set("abcde")
     if set(old.attributes[0].edges) <= set(new.attributes[0].edges):
         assert kept.tolist() == live_slots(population).tolist()
-    population_from_data(population_to_data(successor, new), new, 3)
+    population_from_data(population_to_data(successor), new, 3)
 
 
 def test_a_settled_stream_changes_nothing():

@@ -120,7 +120,7 @@ class Agent(BaseEstimator):
         state = self.episode_.state
         return {
             "interface": self.interface_.to_data(),
-            "population": population_to_data(self.population_, self.interface_.encoding),
+            "population": population_to_data(self.population_),
             "seed": f"{self.seed_:x}",
             "generator": f"{self.episode_.rng.state:x}",
             "payoffs": [float(state.lowest), float(state.highest)],

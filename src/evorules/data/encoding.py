@@ -35,9 +35,10 @@ class Encoding:
     def __init__(self, attributes: Iterable[Attribute]) -> None:
         self.attributes = tuple(attributes)
         self.names = [attribute.name for attribute in self.attributes]
-        is_ordered = np.array([attribute.ordered for attribute in self.attributes])
-        self.ordered = np.flatnonzero(is_ordered)
-        self.nominal = np.flatnonzero(~is_ordered)
+        self.n_codes = np.array([attribute.n_codes for attribute in self.attributes])
+        self.has_missing = np.array([attribute.has_missing for attribute in self.attributes])
+        self.is_ordered = np.array([attribute.ordered for attribute in self.attributes])
+        (self.ordered,), (self.nominal,) = self.is_ordered.nonzero(), (~self.is_ordered).nonzero()
         self._places = np.arange(len(self.ordered))
         edges = [attribute.edges for attribute in self.attributes if attribute.ordered]
         self._edges = np.concatenate([np.empty(0), *edges])

@@ -4,22 +4,17 @@ A packed condition is a bitmap. Bit `a` says that attribute `a` is specified. Af
 attributes' fields, with a bit for each code that is *rejected*, so that a wildcard is all zeros.
 """
 
-from collections.abc import Sequence
-from itertools import accumulate
-
 import numpy as np
 
 from evorules.data.attributes import FIRST_VALUE
 from evorules.data.encoding import Encoding
 from evorules.engine.bits import (
-    WORD,
     count_span,
     fill_span,
     flip_bit,
     has_bit,
     lowest_bit,
     swap_span,
-    words_for,
 )
 from evorules.engine.records import record_type
 from evorules.jit import inlined
@@ -32,47 +27,11 @@ FIELD = record_type(start=np.int64, stop=np.int64, ordered=np.bool_, has_missing
 
 def fields_of(encoding: Encoding) -> np.ndarray:
     """Where each attribute's codes lie in a packed condition."""
-    attributes = encoding.attributes
-    bounds = list(accumulate((each.n_codes for each in attributes), initial=len(attributes)))
-    return np.array(
-        [
-            (start, stop, attribute.ordered, attribute.has_missing)
-            for start, stop, attribute in zip(bounds, bounds[1:], attributes, strict=False)
-        ],
-        FIELD,
-    )
-
-
-def pack(conditions: Sequence[Condition], encoding: Encoding) -> np.ndarray:
-    fields = fields_of(encoding)
-    starts, stops = fields["start"].tolist(), fields["stop"].tolist()
-    packed = np.zeros((len(conditions), words_for(stops[-1])), WORD)
-    for words, condition in zip(packed, conditions, strict=True):
-        # Shifting one long integer would cost as much as the table is wide, for every test.
-        as_bytes = memoryview(words.view(np.uint8))
-        for attribute, accepted in condition.items():
-            start = starts[attribute]
-            rejected = (~accepted & ((1 << stops[attribute] - start) - 1)) << (start & 7)
-            as_bytes[attribute >> 3] |= bool(rejected) << (attribute & 7)
-            for place, byte in enumerate(
-                rejected.to_bytes((rejected.bit_length() + 7) >> 3, "little"), start >> 3
-            ):
-                as_bytes[place] |= byte
-    return packed.view("<i8").astype(WORD, copy=False)
-
-
-def unpack(packed: np.ndarray, encoding: Encoding) -> list[Condition]:
-    fields, width = fields_of(encoding), len(encoding.attributes)
-    starts, stops = fields["start"].tolist(), fields["stop"].tolist()
-    all_codes = [attribute.all_codes for attribute in encoding.attributes]
-    as_bytes = np.ascontiguousarray(packed, "<i8").view(np.uint8)
-    rules, attributes = np.unpackbits(as_bytes, 1, width, bitorder="little").nonzero()
-    data, size = as_bytes.tobytes(), as_bytes.shape[1]
-    conditions: list[Condition] = [{} for _ in range(len(packed))]
-    for rule, a in zip(rules.tolist(), attributes.tolist(), strict=True):
-        field = data[rule * size + (starts[a] >> 3) : rule * size + (stops[a] + 7 >> 3)]
-        conditions[rule][a] = ~(int.from_bytes(field, "little") >> (starts[a] & 7)) & all_codes[a]
-    return conditions
+    fields = np.zeros(len(encoding.attributes), FIELD)
+    fields["stop"] = len(fields) + encoding.n_codes.cumsum()
+    fields["start"] = fields["stop"] - encoding.n_codes
+    fields["ordered"], fields["has_missing"] = encoding.is_ordered, encoding.has_missing
+    return fields
 
 
 def places_of(mask: int) -> list[int]:

@@ -5,9 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from evorules.data.attributes import FIRST_VALUE
 from evorules.data.encoding import Encoding
-from evorules.engine.conditions import Condition, pack, unpack
+from evorules.engine.arrays import BYTES, array_from_text, array_to_text, checked_array
+from evorules.engine.conditions import Condition, fields_of
+from evorules.engine.packing import (
+    Tests,
+    faulty_attributes,
+    mask_sizes,
+    pack_tests,
+    tests_of,
+    unpack,
+    unpack_tests,
+)
 from evorules.engine.population import (
     N_CRADLES,
     RULE,
@@ -41,30 +50,34 @@ def conditions_from_data(data: Sequence[Any], encoding: Encoding) -> list[Condit
     conditions = [
         {whole("A rule's column", a, 0, last): int(mask, 16) for a, mask in pairs} for pairs in data
     ]
-    for condition in conditions:
-        for index, mask in condition.items():
-            attribute, bins = encoding.attributes[index], mask >> FIRST_VALUE
-            has_gap = (bins + (bins & -bins)) & bins
-            if mask & ~attribute.all_codes or (attribute.ordered and has_gap):
-                raise InputError(f"A rule's test of column {attribute.name!r} is not valid.")
+    fields = fields_of(encoding)
+    _check_tests(tests_of(conditions, fields), fields, encoding)
     return conditions
+
+
+def _check_tests(tests: Tests, fields: np.ndarray, encoding: Encoding) -> None:
+    if len(faulty := faulty_attributes(tests, fields)):
+        raise InputError(f"A rule's test of column {encoding.names[faulty[0]]!r} is not valid.")
 
 
 def live_conditions(population: Population, encoding: Encoding) -> list[Condition]:
     return unpack(population.index.conditions[live_slots(population)], encoding)
 
 
-def population_to_data(population: Population, encoding: Encoding) -> dict[str, Any]:
+def population_to_data(population: Population) -> dict[str, Any]:
     slots = live_slots(population)
-    rules = population.rules[slots]
+    rules, index = population.rules[slots], population.index
+    tests = unpack_tests(index.conditions[slots], index.fields)
     return {
         **{name: population.census[name].item() for name in _KEPT},
         "generator": f"{population.rng.state:x}",
-        "slots": slots.tolist(),
-        "conditions": conditions_to_data(live_conditions(population, encoding)),
-        **{name: rules[name].tolist() for name in RULE.names or ()},
+        "slots": array_to_text(slots),
+        "test_rules": array_to_text(tests.rules),
+        "test_columns": array_to_text(tests.attributes),
+        "test_masks": array_to_text(tests.masks, BYTES),
+        **{name: array_to_text(rules[name]) for name in RULE.names or ()},
         "memory_size": population.memory.shape[1],
-        "memory": population.memory[slots].tolist(),
+        "memory": array_to_text(population.memory[slots]),
     }
 
 
@@ -87,8 +100,8 @@ def population_from_data(data: dict[str, Any], encoding: Encoding, n_actions: in
     for name in _FLAGS:
         census[name] = flag(name, data[name])
 
-    count = len(data["slots"])
-    slots = _checked(data, "slots", (count,), 0, len(rules) - N_CRADLES - 1).astype(np.int64)
+    slots = checked_array(data, "slots", (-1,), 0, len(rules) - N_CRADLES - 1).astype(np.int64)
+    count = len(slots)
     ranges = {
         "prediction": (-_HUGE, _HUGE),
         "error": (0, _HUGE),
@@ -102,28 +115,30 @@ def population_from_data(data: dict[str, Any], encoding: Encoding, n_actions: in
         "can_subsume": (0, 1),
     }
     for name, (low, high) in ranges.items():
-        rules[name][slots] = _checked(data, name, (count,), low, high)
-    population.memory[slots] = _checked(data, "memory", (count, memory_size), -_HUGE, _HUGE)
+        rules[name][slots] = checked_array(data, name, (count,), low, high)
+    population.memory[slots] = checked_array(data, "memory", (count, memory_size), -_HUGE, _HUGE)
     census.fitness_sum = real("fitness_sum", data["fitness_sum"])
-    conditions = conditions_from_data(data["conditions"], encoding)
     if not (
-        len(np.unique(slots)) == len(conditions) == count
+        np.count_nonzero(rules["numerosity"]) == count
         and rules["numerosity"].sum() <= capacity
         and np.isclose(census.fitness_sum, rules["fitness"].sum(), rtol=1e-3, atol=1e-3)
     ):
         raise InputError("The population's totals do not agree with its rules.")
-    enrol_all(population, slots, pack(conditions, encoding))
+    enrol_all(population, slots, _packed_conditions(data, count, population.index.fields, encoding))
     return population
 
 
-def _checked(
-    data: dict[str, Any], name: str, shape: tuple[int, ...], low: float, high: float
+def _packed_conditions(
+    data: dict[str, Any], n_rules: int, fields: np.ndarray, encoding: Encoding
 ) -> np.ndarray:
-    values = np.array(data[name], np.float64)
-    fits = values.shape == shape or values.size == np.prod(shape) == 0
-    if not fits or not ((low <= values) & (values <= high)).all():
-        raise InputError(f"The population's {name!r} is not {shape} numbers from {low} to {high}.")
-    return values.reshape(shape)
+    rules = checked_array(data, "test_rules", (-1,), 0, n_rules - 1).astype(np.int64)
+    columns = checked_array(data, "test_columns", rules.shape, 0, len(fields) - 1).astype(np.int64)
+    tests = Tests(rules, columns, array_from_text(data["test_masks"], BYTES))
+    is_in_order = (np.diff(rules * len(fields) + columns) > 0).all()
+    if not is_in_order or len(tests.masks) != mask_sizes(fields)[columns].sum():
+        raise InputError("The population's tests are out of order, or do not fit their columns.")
+    _check_tests(tests, fields, encoding)
+    return pack_tests(tests, n_rules, fields)
 
 
 @kernel

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from evorules.engine.arrays import array_to_text, checked_array
 from evorules.engine.matching import count_support
 from evorules.engine.population import Population, live_slots
 from evorules.engine.snapshot import population_from_data, population_to_data
@@ -182,8 +183,8 @@ class EvolvingEstimator(TabularEstimator):
         self.curve_.settle(self._score_votes)
         self._refresh_support()
         return state | {
-            "population": population_to_data(self.population_, self.encoding_),
-            "support": self.support_counts_[live_slots(self.population_)].tolist(),
+            "population": population_to_data(self.population_),
+            "support": array_to_text(self.support_counts_[live_slots(self.population_)]),
             "curve": self.curve_.to_data(),
         }
 
@@ -192,14 +193,15 @@ class EvolvingEstimator(TabularEstimator):
         population = population_from_data(state["population"], self.encoding_, self._n_actions)
         self.curve_ = LearningCurve.from_data(state["curve"])
         self.support_counts_ = np.zeros((len(population.rules), 3), np.int64)
-        self.support_counts_[live_slots(population)] = np.reshape(state["support"], (-1, 3))
+        slots = live_slots(population)
+        self.support_counts_[slots] = checked_array(state, "support", (len(slots), 3), 0, 2**53)
         self.population_ = population
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
         state = {name: value for name, value in state.items() if name not in self._TRANSIENT}
         if "population_" in state:
-            state["population_"] = population_to_data(self.population_, self.encoding_)
+            state["population_"] = population_to_data(self.population_)
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:

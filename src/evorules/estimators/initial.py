@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from evorules.data.encoding import Encoding
-from evorules.engine.conditions import pack
+from evorules.engine.packing import pack
 from evorules.engine.population import Population
 from evorules.engine.variation import Variation
 from evorules.errors import InputError
@@ -51,7 +51,7 @@ def first_rules(
     elif model.init == "random":
         return random_rules(population, capacity, variation)
     elif model.init == "empty":
-        conditions, labels = [], []
+        return population.index.conditions[:0], np.empty(0, np.int64)
     else:
         clusters = find_clusters(data.codes, data.targets, encoding, n_clusters, seeder)
         focused = model.init == "focused_cluster"
@@ -67,7 +67,7 @@ def first_rules(
             kept = np.sort(seeder.choice(list(condition), limit, replace=False)).tolist()
             conditions[number] = {attribute: condition[attribute] for attribute in kept}
     packed, actions = pack(conditions, encoding), np.array(labels, np.int64)
-    if written is None and conditions:
+    if written is None:
         more = random_rules(population, capacity - len(packed), variation)
         return np.concatenate([packed, more[0]]), np.concatenate([actions, more[1]])
     return packed, actions

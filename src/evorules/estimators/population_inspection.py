@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from evorules.data.columns import Table
-from evorules.engine.conditions import fields_of, unpack
+from evorules.engine.conditions import fields_of
 from evorules.engine.matching import index_of
+from evorules.engine.packing import unpack
 from evorules.engine.population import TINY, Population, live_slots
 from evorules.engine.regrowth import keep_only
 from evorules.errors import InputError

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from evorules.data.encoding import Encoding
-from evorules.engine.conditions import Condition, fields_of, pack
+from evorules.engine.conditions import Condition, fields_of
 from evorules.engine.index import Index
 from evorules.engine.matching import index_of, match_table
+from evorules.engine.packing import pack
 from evorules.rules.conditions import condition_text, quoted, ternary_text
 
 _RULES_IN_A_REPR = 40

@@ -9,10 +9,10 @@ import evorules
 from evorules.data.reading.options import check_remembered
 from evorules.errors import InputError
 from evorules.store.output import PathLike, replacing
+from evorules.store.upgrades import FORMAT_VERSION, upgraded
 from evorules.store.values import from_json, to_json
 
 FORMAT = "evorules-model"
-FORMAT_VERSION = 1
 
 # What goes wrong when data of the wrong shape meets `restore_state`.
 _SIGNS_OF_BAD_DATA = (
@@ -55,7 +55,7 @@ def load(path: PathLike) -> Any:
         raise InputError(f"{path} holds an unknown kind of model, {document.get('model')!r}.")
     try:
         model = model_class(**from_json(document["parameters"]))
-        model.restore_state(from_json(document["state"]))
+        model.restore_state(upgraded(from_json(document["state"]), document["format_version"]))
         if hasattr(model, "reading_"):
             check_remembered(model.reading_)
     except _SIGNS_OF_BAD_DATA as error:
@@ -108,9 +108,9 @@ def _read_document(path: PathLike) -> dict[str, Any]:
     version = document.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(
-            f"{path} has format version {version}, from a newer evorules. This one reads version "
-            f"{FORMAT_VERSION}. Upgrade evorules."
+            f"{path} has format version {version}, from a newer evorules. This one reads up to "
+            f"version {FORMAT_VERSION}. Upgrade evorules."
         )
-    if version != FORMAT_VERSION or not is_intact:
+    if not (isinstance(version, int) and version >= 1 and is_intact):
         raise InputError(f"{path} was edited or damaged: it does not match its checksum.")
     return document

@@ -13,8 +13,6 @@ from evorules.systems.episodes import (
     BEGUN,
     EXPLORING,
     FROZEN,
-    NOTHING,
-    READY,
     TERMINATED,
     Course,
     Episode,
@@ -22,8 +20,8 @@ from evorules.systems.episodes import (
     extend_trail,
     is_ending,
     note_payoff,
+    play,
     recall_action_set,
-    travel,
 )
 from evorules.systems.zcs import (
     ZCS,
@@ -56,12 +54,7 @@ def run(
     event: int,
     reward: float,
 ) -> int:
-    move = 0
-    while event != NOTHING:
-        if event != READY:
-            move = _respond(population, work, system, episode, event, reward)
-        event, reward = travel(course, episode, event, move, population.census.n_rules)
-    return move
+    return play(_respond, population, work, system, episode, course, event, reward)
 
 
 @inlined

@@ -4,7 +4,8 @@ Each system has one compiled entry point. It is told of an event and answers wit
 also given a course, it goes on by itself until all the course's episodes are over.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -83,7 +84,27 @@ NO_COURSE = Course(
 
 
 @inlined
-def travel(
+def play(
+    respond: Callable[..., int],
+    population: Population,
+    work: Workspace,
+    system: Any,
+    episode: Episode,
+    course: Course,
+    event: int,
+    reward: float,
+) -> int:
+    """Let a system answer an event, and then those of the course. Returns its last move."""
+    move = 0
+    while event != NOTHING:
+        if event != READY:
+            move = respond(population, work, system, episode, event, reward)
+        event, reward = _travel(course, episode, event, move, population.census.n_rules)
+    return move
+
+
+@inlined
+def _travel(
     course: Course, episode: Episode, event: int, move: int, n_rules: int
 ) -> tuple[int, float]:
     """The event and the reward that follow the agent's answer to `event`."""

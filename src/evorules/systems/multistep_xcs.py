@@ -15,8 +15,6 @@ from evorules.systems.episodes import (
     EXPLORING,
     FROZEN,
     MOVED,
-    NOTHING,
-    READY,
     TERMINATED,
     Course,
     Episode,
@@ -24,8 +22,8 @@ from evorules.systems.episodes import (
     extend_trail,
     is_ending,
     note_payoff,
+    play,
     recall_action_set,
-    travel,
 )
 from evorules.systems.register import Register, clear_register, write_register
 from evorules.systems.xcs import (
@@ -65,13 +63,7 @@ def run(
     event: int,
     reward: float,
 ) -> int:
-    move = 0
-    while event != NOTHING:
-        if event != READY:
-            action = _respond(population, work, system, episode, event, reward)
-            move = action % system.register.n_moves
-        event, reward = travel(course, episode, event, move, population.census.n_rules)
-    return move
+    return play(_respond, population, work, system, episode, course, event, reward)
 
 
 @inlined
@@ -83,7 +75,7 @@ def _respond(
     event: int,
     reward: float,
 ) -> int:
-    """Choose the next action, and pay the earlier ones if their payoff is now known."""
+    """Choose the next move, and pay the earlier actions if their payoff is now known."""
     state = episode.state
     if event == BEGUN:
         clear_register(episode, system.register)
@@ -110,7 +102,7 @@ def _respond(
         if not goes_on or state.n_steps == len(episode.trail):
             _pay_trail(population, work, system, episode)
     extend_trail(episode, action, n_births)
-    return action
+    return action % system.register.n_moves
 
 
 @inlined

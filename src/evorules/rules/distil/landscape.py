@@ -48,8 +48,7 @@ class Tally(NamedTuple):
 
 def landscape_of(codes: np.ndarray, encoding: Encoding) -> Landscape:
     """A table, as yet without slopes."""
-    sizes = np.array([attribute.n_codes for attribute in encoding.attributes])
-    ordered = np.array([attribute.ordered for attribute in encoding.attributes])
+    sizes = encoding.n_codes
     # Neighbouring thresholds are so alike that they count as the root of their number.
     bound_costs = np.log(np.maximum(sizes - FIRST_VALUE - 1, 1)) / 2
     return Landscape(
@@ -57,7 +56,7 @@ def landscape_of(codes: np.ndarray, encoding: Encoding) -> Landscape:
         _transposed(codes),
         np.empty((0, 2)),
         np.cumsum([0, *sizes]).astype(np.uint32),
-        np.where(ordered, bound_costs, -1.0),
+        np.where(encoding.is_ordered, bound_costs, -1.0),
         math.log(2 * len(sizes)),
         np.arange(len(sizes)),
         _DISCOUNT,

@@ -78,10 +78,12 @@ class SoftmaxLoss:
         return _paired(self._weights * (own - mean), self._weights * (square - mean * mean))
 
     def output_slopes(self, rows: np.ndarray) -> np.ndarray:
-        shares = np.array([odds[rows] for odds in self._odds]) / self._total[rows]
+        shares = np.array([odds.take(rows) for odds in self._odds])
+        shares /= self._total[rows]
         weights = self._weights[rows]
+        expected = shares @ weights
         observed = np.bincount(self._outputs[rows] + 1, weights, self.n_outputs + 1)[1:]
-        return np.array([observed - shares @ weights, (shares - shares * shares) @ weights])
+        return np.array([observed - expected, expected - np.square(shares, out=shares) @ weights])
 
     def scatter(self) -> np.ndarray:
         totals, squared_weights = (

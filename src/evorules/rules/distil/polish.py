@@ -88,7 +88,10 @@ def _fill_slot(context: tuple[Landscape, Tally, Drafts, int], slot: int) -> floa
     return worth
 
 
-_count_rows, _choose_test, _mark_failures = map(kernel, (count_rows, choose_test, mark_failures))
+# The same steps, for Python to call.
+_count_rows = kernel(count_rows)
+_choose_test = kernel(choose_test)
+_mark_failures = kernel(mark_failures)
 
 
 def _by_shards(landscape: Landscape, drafts: Drafts, draft: int, map_tasks: Mapper) -> float:

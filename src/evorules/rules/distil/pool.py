@@ -3,8 +3,9 @@
 import numpy as np
 
 from evorules.data.encoding import Encoding
-from evorules.engine.conditions import Condition, unpack
+from evorules.engine.conditions import Condition
 from evorules.engine.genetics import NicheGA
+from evorules.engine.packing import unpack
 from evorules.engine.population import live_slots, new_population
 from evorules.engine.random import new_generator
 from evorules.engine.variation import CROSSOVER_NAMES, Variation
