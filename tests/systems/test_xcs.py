@@ -36,6 +36,12 @@ def test_the_population_holds_the_optimal_rules(beta, eta):
     assert set(optimal_rules(3)) <= set(model.fit(*multiplexer(11)).rules_.ternary())
 
 
+def test_the_curve_is_scored_by_the_settings_of_its_fit():
+    X, y = multiplexer(6)
+    read, changed = (XCSClassifier(n_steps=500, random_state=0).fit(X, y) for _ in range(2))
+    assert changed.set_params(reward=1).learning_curve_.equals(read.learning_curve_)
+
+
 def test_condensation_and_subsumption_shrink_the_population():
     X, y = multiplexer(11)
     variants = [

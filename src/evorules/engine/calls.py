@@ -1,11 +1,9 @@
 """Calling a kernel again and again, as for one row or one move at a time."""
 
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
 import numba
-import numpy as np
 
 _ENTRY_POINTS: dict[Any, Any] = {}
 
@@ -21,11 +19,4 @@ def without_dispatch(call: Any, *examples: Any) -> Any:
         return call
     if kernel not in _ENTRY_POINTS:
         _ENTRY_POINTS[kernel] = kernel.compile(tuple(map(numba.typeof, (*call.args, *examples))))
-    return partial(_ENTRY_POINTS[kernel], *_pinned(call.args))
-
-
-def _pinned(argument: Any) -> Any:
-    """Numba asks a record for its `data` at each call, and NumPy takes microseconds to answer."""
-    if isinstance(argument, np.void):
-        return SimpleNamespace(data=argument.data)
-    return tuple(map(_pinned, argument)) if isinstance(argument, tuple) else argument
+    return partial(_ENTRY_POINTS[kernel], *call.args)

@@ -1,5 +1,6 @@
 """Records: named fields that kernels read and write in place."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,11 @@ class _Fields(np.void):  # type: ignore[misc]
 
     def __setattr__(self, name: str, value: Any) -> None:
         self[name] = value
+
+    @cached_property
+    def data(self) -> memoryview:
+        """Numba asks for this at each call of a kernel, and NumPy takes microseconds to answer."""
+        return super().data
 
 
 def record_type(**fields: type) -> np.dtype:

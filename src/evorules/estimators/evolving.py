@@ -138,7 +138,6 @@ class EvolvingEstimator(TabularEstimator):
 
     def _conclude(self, rows: Any) -> None:
         self._count_support(rows)
-        self.curve_.settle(self._score_votes)
         self._drop_transients()
 
     def _count_support(self, rows: Any) -> None:
@@ -150,6 +149,16 @@ class EvolvingEstimator(TabularEstimator):
 
     def _refresh_support(self) -> None:
         """Bring `support_counts_` up to date, if training leaves that for later."""
+
+    def _settle_curve(self) -> None:
+        """Score the curve's waiting windows, before they are read or their scoring changes."""
+        if "curve_" in self.__dict__:
+            self.curve_.settle(self._score_votes)
+
+    def set_params(self, **parameters: Any) -> Self:
+        self._settle_curve()
+        self._drop_transients()
+        return super().set_params(**parameters)
 
     def _drop_transients(self) -> None:
         for name in self._TRANSIENT:
@@ -166,7 +175,7 @@ class EvolvingEstimator(TabularEstimator):
     def learning_curve_(self) -> pd.DataFrame:
         """A row for each point: the scores over its window, and the size of the population."""
         self._check_fitted()
-        self.curve_.settle(self._score_votes)
+        self._settle_curve()
         return self.curve_.to_frame()
 
     @property
@@ -180,7 +189,7 @@ class EvolvingEstimator(TabularEstimator):
 
     def export_state(self) -> dict[str, Any]:
         state = super().export_state()
-        self.curve_.settle(self._score_votes)
+        self._settle_curve()
         self._refresh_support()
         return state | {
             "population": population_to_data(self.population_),
@@ -198,6 +207,7 @@ class EvolvingEstimator(TabularEstimator):
         self.population_ = population
 
     def __getstate__(self) -> dict[str, Any]:
+        self._settle_curve()
         state = super().__getstate__()
         state = {name: value for name, value in state.items() if name not in self._TRANSIENT}
         if "population_" in state:

@@ -73,7 +73,7 @@ class GrowingEstimator(EvolvingEstimator):
 
     def _review(self) -> None:
         recent = self.recent_
-        self.curve_.settle(self._score_votes)
+        self._settle_curve()
         limit = DEFAULT_MAX_BINS if self.max_bins is None else self.max_bins
         encoding = grown(
             self.encoding_,

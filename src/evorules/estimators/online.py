@@ -66,10 +66,6 @@ class OnlineEstimator(GrowingEstimator):
     def stream_teacher_(self) -> Teacher:
         return self._teacher()
 
-    def set_params(self, **parameters: Any) -> Self:
-        self._drop_transients()
-        return super().set_params(**parameters)
-
     def _stream(
         self, X: Any, y: Any, sample_weight: Any, predicts: bool = False, classes: Any = None
     ) -> np.ndarray:

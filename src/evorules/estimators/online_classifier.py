@@ -129,7 +129,7 @@ class OnlineClassifier(RowByRowEstimator, TabularClassifier):
         """Make classes of any new labels, keeping `classes_` in order."""
         if (self._places(labels) >= 0).all():
             return
-        self.curve_.settle(self._score_votes)
+        self._settle_curve()
         old, counts = self.classes_, self._label_counts()
         self.classes_ = _joined(old, labels)
         self._drop_transients()

@@ -175,15 +175,16 @@ def update_fitness(
         rule = rules[niche[place]]
         is_accurate = rule.error < xcs.epsilon_0
         falling = xcs.alpha * power(xcs.epsilon_0 / max(rule.error, xcs.epsilon_0), xcs.nu)
-        accuracies[place] = (1.0 if is_accurate else max(falling, TINY)) * rule.numerosity
-        rule.can_subsume = is_accurate & (rule.experience > xcs.theta_sub)
-        total += accuracies[place]
+        accuracy = (1.0 if is_accurate else max(falling, TINY)) * rule.numerosity
+        total += accuracy
         n_copies += rule.numerosity
+        accuracies[place] = accuracy
+        rule.can_subsume = is_accurate & (rule.experience > xcs.theta_sub)
     gain = rates.gain / total
     for place in range(len(niche)):
         slot = niche[place]
         rule, memory = rules[slot], population.memory[slot]
-        rate = max(rates.matched_rate, xcs.mam / rule.experience)
+        rate = 1 / rule.experience if is_averaging(rule.experience, xcs) else rates.matched_rate
         rule.niche_size += rate * (n_copies - rule.niche_size)
         fitness = advanced(rule.fitness, gain * accuracies[place], rates, memory, FITNESS)
         set_fitness(population, slot, fitness)
