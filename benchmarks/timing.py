@@ -17,5 +17,6 @@ def seconds(action, *arguments, budget=0.3, warm=True, **keywords):
 
 
 def duration(time):
-    scale, unit = (1, "s") if time >= 1 else (1e3, "ms") if time >= 1e-3 else (1e6, "µs")
-    return f"{time * scale:.3g} {unit}"
+    units = (1, "s"), (1e3, "ms"), (1e6, "µs"), (1e9, "ns")
+    scale, unit = next((each for each in units if time * each[0] >= 0.9995), units[-1])
+    return f"{time * scale:,.0f} {unit}" if time >= 999.5 else f"{time * scale:.3g} {unit}"

@@ -2,10 +2,10 @@
 
 from functools import cache
 
-import numba
 import numpy as np
 from hypothesis import strategies as st
 
+from evorules import jit
 from evorules.data.attributes import FIRST_VALUE, MISSING, UNSEEN, Attribute
 from evorules.data.encoding import Encoding
 from evorules.engine.packing import pack
@@ -13,10 +13,7 @@ from evorules.engine.population import new_population
 from evorules.engine.random import new_generator
 from evorules.systems.seeding import populate
 
-
-@cache
-def compiled(operator):
-    return numba.njit(operator)
+compiled = cache(jit.compiled)
 
 
 def seeded(seed=0):

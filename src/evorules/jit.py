@@ -47,11 +47,16 @@ def kernel(function: Function) -> Function:
         return np.errstate(all="ignore")(function)
     # Numba names its cache file after the function and watches only the function's own file.
     function.__qualname__ += "_" + _source_digest(function.__module__)
-    options = {"nogil": True, "pipeline_class": KernelCompiler, **OPTIONS}
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        return compiled(function, on_disk=True)
     except RuntimeError:  # No folder is writable, so each process compiles for itself.
-        return cast(Function, numba.njit(**options)(function))
+        return compiled(function)
+
+
+def compiled(function: Function, on_disk: bool = False) -> Function:
+    """Only what is compiled this way can call an `inlined` function."""
+    compile_lazily = numba.njit(cache=on_disk, nogil=True, pipeline_class=KernelCompiler, **OPTIONS)
+    return cast(Function, compile_lazily(function))
 
 
 @cache

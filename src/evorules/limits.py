@@ -1,4 +1,4 @@
-"""The largest inputs that evorules takes."""
+"""The largest inputs that evorules takes, and other bounds."""
 
 from evorules.errors import InputError
 
@@ -14,6 +14,8 @@ MAX_CATEGORIES = 10_000
 MAX_BINS = 1_024
 MAX_SPARSE_CELLS = 10**9
 MAX_POPULATION_BYTES = 8 * 2**30
+# What log-loss takes a probability of 0 for, as scikit-learn does.
+SMALLEST_PROBABILITY = 2.0**-52
 
 
 def check_limit(what: str, count: int) -> None:

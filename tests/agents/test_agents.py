@@ -214,7 +214,7 @@ def test_learning_stops_at_a_target_or_by_callback():
     [
         lambda state: state["interface"]["sensors"].update(form=["array", [9]]),
         lambda state: state["interface"].update(moves=["north"]),
-        lambda state: state["population"].update(memory_size=1, memory=[]),
+        lambda state: state["population"].update(memory_size=1, memory=""),
         lambda state: state.update(payoffs=[1, 0]),
     ],
 )

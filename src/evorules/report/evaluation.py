@@ -10,12 +10,11 @@ import pandas as pd
 from sklearn import metrics
 
 from evorules.data.reading.messages import counted
-from evorules.limits import check_limit
+from evorules.limits import SMALLEST_PROBABILITY, check_limit
 from evorules.report.document import Document, Section
 from evorules.report.table import Table
 
 MOST_CLASSES_IN_MATRIX = 30
-_SMALLEST_PROBABILITY = 1e-15
 _SCORE_NAMES = {
     "accuracy": "accuracy",
     "majority_rate": "share of the commonest class",
@@ -49,7 +48,7 @@ def _score_classifier(model: Any, chunks: Chunks) -> dict[str, Any]:
         probabilities = np.pad(model.predict_proba(X), ((0, 0), (0, 1)))
         pairs.update(zip(actual.tolist(), probabilities.argmax(axis=1).tolist(), strict=True))
         of_actual = probabilities[np.arange(len(y)), actual.clip(max=len(model.classes_))]
-        surprise -= np.log(of_actual.clip(min=_SMALLEST_PROBABILITY)).sum()
+        surprise -= np.log(of_actual.clip(min=SMALLEST_PROBABILITY)).sum()
 
     (actual, predicted), counts = np.array(list(pairs)).T, np.array(list(pairs.values()))
     every_class = {"labels": np.arange(len(places)), "sample_weight": counts}

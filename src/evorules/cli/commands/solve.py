@@ -70,7 +70,7 @@ def solve(
     whole("--max-rules", max_rules, 1)
     parameters = {"random_state": seed} | parse_settings(set)
     agent = with_parameters({"xcs": XCSAgent, "zcs": ZCSAgent}[model](), parameters)
-    with make_environment(environment, parse_settings(env_set)) as env:
+    with make_environment(environment, parse_settings(env_set, "--env-set")) as env:
         warn_of_aliasing(agent.prepare(env), env)
         target = reward_threshold(env) if target_reward is None else target_reward
         with progress_bar("Learning") as report:

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from evorules.errors import InputError
+from evorules.limits import SMALLEST_PROBABILITY
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def class_scores(truth: NDArray[Any], predicted: NDArray[Any]) -> dict[str, floa
 def log_loss(truth: NDArray[Any], probabilities: NDArray[Any], classes: NDArray[Any]) -> float:
     """A class that the training rows lacked has probability 0."""
     of_truth = (probabilities * (truth[:, None] == classes)).sum(axis=1, dtype=float)
-    return float(-np.log(of_truth.clip(min=np.finfo(float).eps)).mean())
+    return float(-np.log(of_truth.clip(min=SMALLEST_PROBABILITY)).mean())
 
 
 def regression_scores(truth: NDArray[Any], predicted: NDArray[Any]) -> dict[str, float]:
