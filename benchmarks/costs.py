@@ -69,10 +69,15 @@ def _row(calls, named_costs):
 
 def _ratios(costs, ours, peers):
     for name in ours.keys() & costs.keys():
+        alike = [peer for peer in peers if _regresses(peer) == _regresses(name)]
         for call, cost in costs[name].items():
             rivals = [
-                (costs[peer][call].seconds, peer) for peer in peers if call in costs.get(peer, ())
+                (costs[peer][call].seconds, peer) for peer in alike if call in costs.get(peer, ())
             ]
             if rivals:
                 best, peer = min(rivals)
                 yield cost.seconds / best, call, name, peer
+
+
+def _regresses(name):
+    return name.lower().endswith("regressor")

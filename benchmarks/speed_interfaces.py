@@ -10,20 +10,20 @@ from pathlib import Path
 import joblib
 import numpy as np
 import xcsf
-from river.forest import ARFClassifier
+from river.forest import ARFClassifier, ARFRegressor
 from sklearn.base import clone, is_classifier
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.preprocessing import minmax_scale
 
 import evorules
 from benchmarks.cases import CASES, USUAL, chosen_cases, table_of
-from benchmarks.costs import compare, cost_of
+from benchmarks.costs import Cost, compare, cost_of
 
-MODELS = [name for name in evorules.__all__ if name.endswith(("Classifier", "Regressor"))]
+MODELS = [name for kind in ("Classifier", "Regressor") for name in evorules.__all__ if kind in name]
 BATCH = 100
 # A peer that would take many minutes does a part of the work, and its time is scaled up.
 TREES, ROWS_FOR_ALL_TREES, FEW_TREES = 100, 10**5, 2
-XCSF_STEPS, XCSF_ROWS = 500, 100
+MOST_RLS_COLUMNS = 100
 
 
 def our_costs(name, case):
@@ -46,6 +46,7 @@ def _estimator_costs(model, X, y):
         batches = [(X.iloc[start : start + BATCH], y[start : start + BATCH]) for start in starts]
         stream = cost_of(lambda: [model.partial_fit(*batch) for batch in batches])
         costs["partial_fit"] = stream._replace(seconds=stream.seconds / len(batches))
+        costs["predict_one"] = cost_of(model.predict_one, X.iloc[0].to_dict(), warm=True)
     return costs
 
 
@@ -61,57 +62,71 @@ def _table_costs(model, X, y, save, load, scale=1):
         }
 
 
-def forest_costs(case):
+def forest_costs(kind, case):
     if case["population"]:
         return None
-    X, y, _ = table_of(case)
+    X, classes, amounts = table_of(case)
     n_trees = TREES if len(X) <= ROWS_FOR_ALL_TREES else FEW_TREES
-    forest = RandomForestClassifier(n_trees, random_state=0)
+    forest = kind(n_trees, max_features="sqrt", random_state=0)
+    y = classes if is_classifier(forest) else amounts
     costs = _table_costs(forest, X, y, joblib.dump, joblib.load, TREES // n_trees)
     if n_trees == TREES:
         return costs | {"explain a row": cost_of(forest.decision_path, X.iloc[:1], warm=True)}
     return {call: cost for call, cost in costs.items() if cost.is_scaled}
 
 
-def river_costs(case):
+def river_costs(kind, case):
     if case["population"]:
         return None
-    X, y, _ = table_of(case)
-    model, rows = ARFClassifier(seed=0), list(zip(X[:BATCH].to_dict("records"), y, strict=False))
-    return {"partial_fit": cost_of(lambda: [model.learn_one(*row) for row in rows], warm=True)}
+    X, classes, amounts = table_of(case)
+    y = classes if kind is ARFClassifier else amounts
+    model, rows = kind(seed=0), list(zip(X[:BATCH].to_dict("records"), y.tolist(), strict=False))
+    return {
+        "partial_fit": cost_of(lambda: [model.learn_one(*row) for row in rows], warm=True),
+        "predict_one": cost_of(model.predict_one, rows[0][0]),
+    }
 
 
-def xcsf_costs(case):
-    """XCS on boxes, with the population and the steps that XCSClassifier takes."""
-    X, y, _ = table_of(case)
-    ours = evorules.XCSClassifier(population_size=case["population"]).fit(X, y, callback=_stop)
+def xcsf_costs(name, case):
+    """XCS or XCSF on boxes, with the population and the steps that our model of that name takes."""
+    X, classes, amounts = table_of(case)
+    ours = getattr(evorules, name)(population_size=case["population"])
+    classifies = is_classifier(ours)
+    ours.fit(X, classes if classifies else amounts, callback=_stop)
+    # A matrix for each rule would not fit in memory on a wide table.
+    linear = "rls_linear" if X.shape[1] <= MOST_RLS_COLUMNS else "nlms_linear"
     peer = xcsf.XCS(
         x_dim=X.shape[1],
         y_dim=1,
-        n_actions=case["classes"],
+        n_actions=case["classes"] if classifies else 1,
         omp_num_threads=1,
         random_state=1,
         pop_size=int(ours.population_.census.capacity),
+        max_trials=BATCH,
         condition={"type": "hyperrectangle_csr"},
-        action={"type": "integer"},
-        prediction={"type": "constant"},
+        prediction={"type": "constant" if classifies else linear},
     )
-    states = np.ascontiguousarray(minmax_scale(X[:2000]))
-    actions = np.random.default_rng(0).integers(case["classes"], size=XCSF_STEPS).tolist()
+    states, targets = (np.ascontiguousarray(minmax_scale(part[:2000])) for part in (X, amounts))
+    rng = np.random.default_rng(0)
 
-    def learn(n_steps):
-        for state, action, label in zip(states, actions[:n_steps], y, strict=False):
-            peer.fit(state, action, float(action == label))
+    def learn_a_batch():
+        if not classifies:
+            peer.fit(states, targets[:, None], warm_start=True, verbose=False)
+            return
+        for row, action in rng.integers([len(states), case["classes"]], size=(BATCH, 2)).tolist():
+            peer.fit(states[row], action, float(action == classes[row]))
 
     with tempfile.TemporaryDirectory() as folder:
-        path = str(Path(folder) / "model")
+        path, batch = str(Path(folder) / "model"), cost_of(learn_a_batch, warm=True)
+        one_row = cost_of(peer.predict, states[:1])
         return {
-            "fit": cost_of(learn, XCSF_STEPS, scale=ours.planned_steps / XCSF_STEPS),
-            "predict": cost_of(peer.predict, states[:XCSF_ROWS], scale=len(X) / XCSF_ROWS),
-            "predict a row": cost_of(peer.predict, states[:1]),
+            "fit": Cost(batch.seconds * ours.planned_steps / BATCH, None, is_scaled=True),
+            "predict": cost_of(peer.predict, states[:BATCH], scale=len(X) / BATCH),
+            "predict a row": one_row,
             "save": cost_of(peer.save, path),
             "load": cost_of(peer.load, path),
-            "partial_fit": cost_of(learn, BATCH),
+            "partial_fit": batch,
+            "predict_one": one_row,
         }
 
 
@@ -122,7 +137,14 @@ def _stop(model, done, total):
 
 def main():
     ours = {name: partial(our_costs, name) for name in MODELS}
-    peers = {"Forest": forest_costs, "xcsf": xcsf_costs, "River": river_costs}
+    peers = {
+        "Forest classifier": partial(forest_costs, RandomForestClassifier),
+        "xcsf classifier": partial(xcsf_costs, "XCSClassifier"),
+        "River classifier": partial(river_costs, ARFClassifier),
+        "Forest regressor": partial(forest_costs, RandomForestRegressor),
+        "xcsf regressor": partial(xcsf_costs, "XCSFRegressor"),
+        "River regressor": partial(river_costs, ARFRegressor),
+    }
     compare(chosen_cases(USUAL, CASES), ours, peers)
 
 

@@ -43,6 +43,7 @@ def test_solve_says_when_a_maze_needs_memory(cli):
         (["Pendulum-v1"], "Discrete action space"),
         (["Maze4", "--set", "gama=0.9"], "gamma"),
         (["Maze4", "--env-set", "size=3"], "size"),
+        (["Maze4", "--env-set", "size"], "--env-set takes NAME=VALUE"),
         (["Maze4", "--episodes=-1"], "n_episodes"),
         (["Maze4", "--plot", "curve.doc"], ".png"),
     ],

@@ -11,6 +11,7 @@ from evorules.data.attributes import FIRST_VALUE, Attribute
 from evorules.data.binning import edges_between
 from evorules.data.encoding import Encoding
 from evorules.errors import InputError
+from evorules.jit import kernel
 from evorules.limits import MAX_CATEGORIES, check_limit
 from evorules.parameters import whole
 
@@ -19,6 +20,7 @@ Form = list[Any]
 
 # Some environments write "unbounded" as the largest float.
 _NO_BOUND = 1e30
+_NOTHING = np.empty(0, np.int64)
 
 
 class Sensor(NamedTuple):
@@ -67,18 +69,18 @@ def _ranges(space: Any) -> tuple[str, np.ndarray, np.ndarray]:
     return "category", lows, np.array(lows + sizes - 1)
 
 
-def flatten(form: Form, observation: Any) -> list[Any]:
+def flatten(form: Form, observation: Any) -> np.ndarray:
     """An observation's numbers. Raises ValueError, TypeError or KeyError if it has another form."""
     kind, parts = form
     if kind == "array":
         array = np.asarray(observation)
         if list(array.shape) != parts or array.dtype.kind not in "biuf":
             raise ValueError(f"expected numbers of shape {tuple(parts)}")
-        return array.ravel().tolist()
+        return array.astype(np.float64 if array.dtype.kind == "f" else np.int64).ravel()
     if len(observation) != len(parts):
         raise ValueError(f"expected a {kind} of {len(parts)} parts")
     pairs = parts if kind == "dict" else enumerate(parts)
-    return [value for key, part in pairs for value in flatten(part, observation[key])]
+    return np.concatenate([_NOTHING, *(flatten(part, observation[key]) for key, part in pairs)])
 
 
 def needs_sample(sensor: Sensor, n_bins: int) -> bool:
@@ -116,12 +118,8 @@ class Sensors:
 
     def __init__(self, form: Form, attributes: Sequence[Attribute], firsts: Sequence[Any]) -> None:
         self.form, self.encoding, self.firsts = form, Encoding(attributes), list(firsts)
-        self._codes = [
-            {first + place: FIRST_VALUE + place for place in range(attribute.n_values)}
-            if not attribute.ordered
-            else None
-            for attribute, first in zip(attributes, firsts, strict=True)
-        ]
+        self._lows = np.array([first or 0 for first in firsts], np.int64)
+        self._sizes = self.encoding.n_codes - FIRST_VALUE
 
     @classmethod
     def fit(cls, space: Any, names: dict[str, Any], sample: Sequence[Any], n_bins: int) -> Self:
@@ -154,31 +152,26 @@ class Sensors:
     def suits(self, space: Any) -> bool:
         form, sensors = describe(space)
         ranges = [(s.low, s.high) if s.kind == "category" else None for s in sensors]
-        known = [codes and (min(codes), max(codes)) for codes in self._codes]
-        return form == self.form and ranges == known
+        return form == self.form and ranges == list(map(self._range, range(len(self))))
+
+    def _range(self, place: int) -> tuple[int, int] | None:
+        first = self.firsts[place]
+        return None if first is None else (first, first + int(self._sizes[place]) - 1)
 
     def write(self, observation: Any, row: np.ndarray) -> None:
         """Put an observation's codes at the start of `row`."""
         values, encoding = _numbers(self.form, observation), self.encoding
         if len(encoding.nominal):
-            try:
-                pairs = zip(self._codes, values, strict=True)
-                row[: len(values)] = [codes[value] if codes else 0 for codes, value in pairs]
-            except KeyError:
-                raise self._out_of_range(values) from None
-            values = [values[place] for place in encoding.ordered]
-        if values:
-            encoding.bin(np.array([values], float), row[None])
-
-    def _out_of_range(self, values: list[Any]) -> InputError:
-        name, codes, value = next(
-            (name, codes, value)
-            for name, codes, value in zip(self.encoding.names, self._codes, values, strict=True)
-            if codes and value not in codes
-        )
-        return InputError(
-            f"Sensor {name!r} takes whole numbers from {min(codes)} to {max(codes)}, not {value!r}."
-        )
+            stray = _write_categories(values, encoding.nominal, self._lows, self._sizes, row)
+            if stray >= 0:
+                low = self._lows[stray]
+                raise InputError(
+                    f"Sensor {encoding.names[stray]!r} takes whole numbers from {low} to "
+                    f"{low + self._sizes[stray] - 1}, not {values[stray]}."
+                )
+            values = values[encoding.ordered]
+        if len(values):
+            encoding.bin(values.astype(np.float64, copy=False)[None], row[None])
 
     def to_data(self) -> dict[str, Any]:
         return {"form": self.form, "columns": self.encoding.to_data(), "firsts": self.firsts}
@@ -195,7 +188,20 @@ class Sensors:
         return cls(data["form"], attributes, firsts)
 
 
-def _numbers(form: Form, observation: Any) -> list[Any]:
+@kernel
+def _write_categories(
+    values: np.ndarray, places: np.ndarray, lows: np.ndarray, sizes: np.ndarray, row: np.ndarray
+) -> int:
+    """Returns the first of the `places` whose value is not in its range, or -1."""
+    for place in places:
+        number = values[place] - lows[place]
+        if not (0 <= number < sizes[place] and number == int(number)):
+            return place
+        row[place] = FIRST_VALUE + number
+    return -1
+
+
+def _numbers(form: Form, observation: Any) -> np.ndarray:
     try:
         return flatten(form, observation)
     except (ValueError, TypeError, LookupError) as error:

@@ -20,6 +20,8 @@ from evorules.systems import bucket_brigade, settings, zcs
 from evorules.systems.seeding import populate, random_rules
 
 _FEWEST_RULES = 4
+# A new rule that tested more sensors than about this would hardly match twice.
+_MOST_TESTS = 20
 
 
 @dataclass(repr=False, eq=False)
@@ -40,8 +42,8 @@ class ZCSAgent(LearningAgent):
     ga_rate : ρ, the chance that a step breeds two rules.
     greedy_interval : Every such episode takes the strongest action and does not breed. With None
         all choose by roulette on strength.
-    p_wildcard : P#, the chance that a new rule ignores a sensor. By default 0.33, or 0 if there is
-        only one sensor.
+    p_wildcard : P#, the chance that a new rule ignores a sensor. By default 0.33; 0 if there is
+        only one sensor, and from 30 on enough to leave about 20 tests.
     spread, max_conditions, crossover, crossover_rate, mutation, mutation_rate, max_bins,
     sensor_names, action_names, random_state : As in `XCSAgent`.
 
@@ -86,7 +88,7 @@ class ZCSAgent(LearningAgent):
 
     def _variation(self, interface: Interface) -> Variation:
         width = len(interface.sensors)
-        p_wildcard = 0.33 if width > 1 else 0
+        p_wildcard = max(0.33, 1 - _MOST_TESTS / width) if width > 1 else 0
         return settings.variation_of(
             self, width, p_wildcard=p_wildcard, mutation_rate=0.002, max_conditions=width
         )
