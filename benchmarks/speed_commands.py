@@ -4,11 +4,9 @@
 largest one that it starts.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from benchmarks.cases import CASES, USUAL, chosen_cases, table_of
@@ -29,8 +27,9 @@ ON_A_TABLE = {
     "evaluate model.json data.csv": READ + LOAD + "print(forest.score(X, y))",
     "explain model.json data.csv --row 1": None,
     "rules model.json": None,
-    "stream data.csv --target y --output stream.json": None,
-    "compact stream.json data.csv --output small.json": None,
+    "stream data.csv --target y": None,
+    "fit data.csv --target y --folds 0 --output xcs.json --model xcs": None,
+    "compact xcs.json data.csv --output small.json": None,
 }
 OTHERS = [
     "--help",
@@ -43,19 +42,21 @@ OTHERS = [
 ]
 STUDY = 'repeats = 1\nfolds = 5\n[[data]]\npath = "builtin:iris"\n[[models]]\nmodel = "xcs"\n'
 SCORES = "data,a,b,c\n" + "".join(f"set{n},{n % 3},{n % 5},{n % 7}\n" for n in range(12))
+# A process inherits the peak memory of its parent, so that must be a small one.
+LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 # On a million rows a hundred trees take many minutes.
 TREES, ROWS_FOR_ALL_TREES, FEW_TREES = 100, 10**5, 2
 
 
 def cost_of_python(folder, *arguments):
-    started = time.perf_counter()
-    quiet = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
-    process = subprocess.Popen([sys.executable, *arguments], cwd=folder, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: python {' '.join(arguments)}")
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / unit)
+    command = [sys.executable, "-S", "-c", LAUNCHER, sys.executable, *arguments]
+    seconds, peak = subprocess.check_output(command, cwd=folder, text=True).split()
+    return Cost(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def cost_of_command(folder, line, runs=2):
@@ -75,7 +76,8 @@ def table_rows(folder, case):
         ours = cost_of_command(folder, line, runs)
         theirs = cost_of_python(folder, "-c", script.format(trees=n_trees)) if script else ""
         has_trees = script and "forest" in script
-        yield f"`{line.split()[0]}`", ours, f"{theirs} ({n_trees} trees)" if has_trees else theirs
+        name = "".join([line.split()[0], *line.partition(" --model")[1:]])
+        yield f"`{name}`", ours, f"{theirs} ({n_trees} trees)" if has_trees else theirs
 
 
 def main():

@@ -11,6 +11,7 @@ from typing import Any
 from llvmlite import binding as llvm
 from numba import types
 from numba.core import ir, typed_passes, untyped_passes
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
@@ -102,6 +103,18 @@ class KernelCompiler(Compiler):
 
 class InlineCompiler(KernelCompiler):
     code_type = _InlinedCode
+
+
+class _KernelCache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Without first importing all that Numba can compile, which takes a third of a second."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def keep_on_disk(dispatcher: Any) -> None:
+    """Raises RuntimeError if no folder is writable."""
+    dispatcher._cache = _KernelCache(dispatcher.py_func)
 
 
 class _WholeTuple(TupleModel):

@@ -10,6 +10,7 @@ import hashlib
 import logging
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -19,7 +20,7 @@ import numpy as np
 from numba.core import event
 from numba.extending import register_jitable
 
-from evorules.compiler import InlineCompiler, KernelCompiler
+from evorules.compiler import InlineCompiler, KernelCompiler, keep_on_disk
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -47,15 +48,15 @@ def kernel(function: Function) -> Function:
         return np.errstate(all="ignore")(function)
     # Numba names its cache file after the function and watches only the function's own file.
     function.__qualname__ += "_" + _source_digest(function.__module__)
-    try:
-        return compiled(function, on_disk=True)
-    except RuntimeError:  # No folder is writable, so each process compiles for itself.
-        return compiled(function)
+    dispatcher = compiled(function)
+    with suppress(RuntimeError):  # With nowhere to write, each process compiles for itself.
+        keep_on_disk(dispatcher)
+    return dispatcher
 
 
-def compiled(function: Function, on_disk: bool = False) -> Function:
+def compiled(function: Function) -> Function:
     """Only what is compiled this way can call an `inlined` function."""
-    compile_lazily = numba.njit(cache=on_disk, nogil=True, pipeline_class=KernelCompiler, **OPTIONS)
+    compile_lazily = numba.njit(nogil=True, pipeline_class=KernelCompiler, **OPTIONS)
     return cast(Function, compile_lazily(function))
 
 

@@ -1,5 +1,6 @@
 """The `evorules` command."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -13,6 +14,7 @@ from evorules.errors import InputError, MissingExtraError
 
 USAGE_ERROR = 2
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def build_app() -> App:
@@ -46,4 +48,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # Searching the libraries' objects for garbage, above all at exit, takes a fifth of a short run.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
