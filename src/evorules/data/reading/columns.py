@@ -12,7 +12,7 @@ from evorules.data.reading.arrays import HEAD, as_mask, is_one_of, without
 from evorules.data.reading.dates import Dates
 from evorules.data.reading.messages import quoted
 from evorules.data.reading.names import tidy
-from evorules.data.reading.numbers import NO_NUMBER, Numerals
+from evorules.data.reading.numbers import NO_NUMBER, Numerals, plain_numbers
 
 # Missing even among categories, where "NA" may be Namibia and "None" an answer.
 NO_CATEGORY = ("?", "<null>", "#N/A")
@@ -52,14 +52,18 @@ class Column:
     def holds_text(self) -> bool:
         return bool(pa.types.is_string(self.cells.type))
 
-    @property
+    @cached_property
     def text(self) -> pa.Array:
         """Without the spaces round it. Null if it is empty, or the user called it missing."""
-        return self._encoded[0]
+        cells = self._distinct[0]
+        if self._plain is not None:
+            return cells
+        text = pc.utf8_trim_whitespace(cells)
+        return without(text, is_one_of(text, ("", *self.missing)))
 
     @property
     def codes(self) -> np.ndarray:
-        return self._encoded[1]
+        return self._distinct[1]
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -68,11 +72,16 @@ class Column:
     @cached_property
     def present(self) -> np.ndarray:
         """By text: whether it says anything, if the column holds numbers or dates."""
+        if self._plain is not None:
+            return np.ones(len(self.text), bool)
         return as_mask(self.text.is_valid()) & ~as_mask(pc.is_in(self.text, _NO_NUMBER_SPELLINGS))
 
     @cached_property
     def numerals(self) -> Numerals:
-        return Numerals(without(self.text, ~self.present), self._unit)
+        text = without(self.text, ~self.present)
+        return Numerals(
+            text, plain_numbers(text) if self._plain is None else self._plain, self._unit
+        )
 
     @cached_property
     def dates(self) -> Dates:
@@ -95,14 +104,17 @@ class Column:
         return f"{quoted(self.text[self.codes[row]].as_py())} on line {self.lines[row]:,}"
 
     @cached_property
-    def _encoded(self) -> tuple[pa.Array, np.ndarray]:
+    def _plain(self) -> np.ndarray | None:
+        """By text: its number, if all are finite ones. Such a column needs no cleaning."""
+        numbers = None if self.missing else plain_numbers(self._distinct[0])
+        return numbers if numbers is not None and np.isfinite(numbers).all() else None
+
+    @cached_property
+    def _distinct(self) -> tuple[pa.Array, np.ndarray]:
         cells = self.cells.cast(pa.string())
         if isinstance(cells, pa.ChunkedArray):
             cells = cells.combine_chunks()
         if len(cells) > HEAD and len(cells[:HEAD].unique()) > 0.9 * HEAD:
-            codes = np.arange(len(cells), dtype=np.int32)
-        else:
-            encoded = cells.dictionary_encode(null_encoding="encode")
-            cells, codes = encoded.dictionary, encoded.indices.to_numpy()
-        text = pc.utf8_trim_whitespace(cells)
-        return without(text, is_one_of(text, ("", *self.missing))), codes
+            return cells, np.arange(len(cells), dtype=np.int32)
+        encoded = cells.dictionary_encode(null_encoding="encode")
+        return encoded.dictionary, encoded.indices.to_numpy()

@@ -41,13 +41,14 @@ def _pattern(mark: str) -> str:
 class Numerals:
     """Texts seen as numbers. Null stands for missing.
 
-    `unit` is the one that an earlier file had. Without it, one that the texts share is found.
+    `plain` is what `plain_numbers` gives for them. `unit` is the one that an earlier file had.
+    Without it, one that the texts share is found.
     """
 
-    def __init__(self, text: pa.Array, unit: str | None = None) -> None:
+    def __init__(self, text: pa.Array, plain: np.ndarray | None, unit: str | None) -> None:
         self.unit = unit
         self._written = text
-        self._plain = _cast(text)
+        self._plain = plain
 
     @property
     def are_plain(self) -> bool:
@@ -124,7 +125,7 @@ class Numerals:
         return text
 
 
-def _cast(text: pa.Array) -> np.ndarray | None:
+def plain_numbers(text: pa.Array) -> np.ndarray | None:
     """The quick way, for numbers as programs write them."""
     try:
         # Arrow goes through every cell even after one fails, so a few are tried first.
