@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from itertools import chain
 
 import numpy as np
 import xcsf
@@ -19,11 +20,11 @@ PROBLEMS = [
 ]
 ONE_STEP = {"beta": 0.2, "eta": 1.0}
 TWO_STEP = {"beta": 0.5, "eta": 0.7}
-REPEATS = 15
+REPEATS, SECONDS_OF_ROUNDS = 15, 20
 
 
 def time_ours(X, y, size, n_steps, p_wildcard, rates):
-    """The median time of a whole fit, from the raw table to counted rules, and the last model."""
+    """The median time of a whole fit, from the raw table to counted rules, and an accuracy."""
     seconds = []
     for seed in range(REPEATS + 1):
         model = XCSClassifier(
@@ -42,7 +43,7 @@ def time_ours(X, y, size, n_steps, p_wildcard, rates):
         started = time.perf_counter()
         model.fit(X, y)
         seconds.append(time.perf_counter() - started)
-    return statistics.median(seconds[1:]), model
+    return statistics.median(seconds[1:]), model.score(X[:2000], y[:2000])
 
 
 def time_xcsf(X, y, size, n_steps, p_wildcard):
@@ -93,16 +94,23 @@ def rows():
         X, y = (
             part.to_numpy() for part in multiplexer(bits, n_steps if 2**bits > n_steps else None)
         )
-        theirs, their_accuracy = time_xcsf(X, y, size, n_steps, p_wildcard)
-        cells = [
+        setting = X, y, size, n_steps, p_wildcard
+        rounds, deadline = [], time.monotonic() + SECONDS_OF_ROUNDS
+        # The sides take turns, so that a busy spell of the machine slows both.
+        while time.monotonic() < deadline:
+            rounds.append(
+                [time_xcsf(*setting), *(time_ours(*setting, r) for r in (ONE_STEP, TWO_STEP))]
+            )
+        times, accuracies = np.median(rounds, axis=0).T
+        xcsf_speed, *speeds = (
+            f"{n_steps / t:,.0f} ({a:.0%})" for t, a in zip(times, accuracies, strict=True)
+        )
+        ratios = (f"{times[0] / ours:.0f}x" for ours in times[1:])
+        yield (
             f"{bits}, {size:,}, {n_steps:,}",
-            f"{n_steps / theirs:,.0f} ({their_accuracy:.0%})",
-        ]
-        for rates in ONE_STEP, TWO_STEP:
-            ours, model = time_ours(X, y, size, n_steps, p_wildcard, rates)
-            accuracy = model.score(X[:2000], y[:2000])
-            cells += [f"{n_steps / ours:,.0f} ({accuracy:.0%})", f"{theirs / ours:.0f}x"]
-        yield cells
+            xcsf_speed,
+            *chain(*zip(speeds, ratios, strict=True)),
+        )
 
 
 def main():
