@@ -49,8 +49,14 @@ class Matches(NamedTuple):
     queue: np.ndarray  # the rows of `rejects` to go through, or the slots still to be tested
 
 
+@inlined
+def whole_vectors(n_words: int) -> int:
+    """Bitmaps of slots are padded to this length, so that no loop over them has a remainder."""
+    return (n_words + 3) & ~3
+
+
 def new_index(fields: np.ndarray, n_slots: int) -> Index:
-    n_bits, width, n_words = int(fields["stop"][-1]), len(fields), words_for(n_slots)
+    n_bits, width, n_words = int(fields["stop"][-1]), len(fields), whole_vectors(words_for(n_slots))
     test_words = int((((fields["stop"] - 1) >> 6) - (fields["start"] >> 6)).max()) + 1
     by_tests = (n_slots + _SPARE_RULES) * _WORDS_FOR_A_RULE * (_COPY + test_words)
     n_ranks = width + 1 if by_tests < width * (n_words + _WORDS_FOR_A_PASS) else 0
@@ -107,7 +113,7 @@ def _list_tests(index: Index, slot: int) -> None:
 @inlined
 def match(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None:
     """Set the first `n_words` of `matches.bitmap` to the slots that match a row of codes."""
-    for word in range(n_words):
+    for word in range(whole_vectors(n_words)):
         matches.bitmap[word] = index.alive[word]
     if len(index.tests):
         _reject_by_tests(index, n_words, row, matches)
@@ -145,7 +151,7 @@ def _reject_by_passes(index: Index, n_words: int, row: np.ndarray, matches: Matc
     # Four attributes at a time, which saves three of every four writes.
     for first in range(0, n_passes, _PASSES_AT_A_TIME):
         a, b, c, d = passes[first], passes[first + 1], passes[first + 2], passes[first + 3]
-        for word in range(n_words):
+        for word in range(whole_vectors(n_words)):
             bitmap[word] &= ~(
                 rejects[a, word] | rejects[b, word] | rejects[c, word] | rejects[d, word]
             )

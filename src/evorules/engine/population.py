@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evorules.data.encoding import Encoding
-from evorules.engine.bits import WORD, flip_bit, lowest_bit, words_for
+from evorules.engine.bits import WORD, flip_bit, lowest_bit
 from evorules.engine.conditions import contains, fields_of
 from evorules.engine.index import Index, new_index, occupy
 from evorules.engine.random import scrambled
@@ -87,11 +87,12 @@ def new_population(
         )
     census = new_record(CENSUS)
     census.capacity, census.shares_fitness = capacity, True
+    index = new_index(fields, n_slots)
     return Population(
         new_records(RULE, n_slots),
         np.zeros((n_slots, memory_size)),
-        new_index(fields, n_slots),
-        np.zeros((n_actions, words_for(n_slots)), WORD),
+        index,
+        np.zeros((n_actions, len(index.alive)), WORD),
         np.full(2 << n_slots.bit_length(), NO_SLOT, np.int32),
         np.full(n_slots, NO_SLOT, np.int32),
         new_wheel(n_slots),

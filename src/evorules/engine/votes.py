@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evorules.engine.index import Matches, list_matches, match, new_matches
+from evorules.engine.index import Matches, list_matches, match, new_matches, whole_vectors
 from evorules.engine.matching import batches
 from evorules.engine.population import TINY, Population
 from evorules.jit import inlined, kernel, viewing
@@ -54,7 +54,7 @@ def action_set(population: Population, matches: Matches, action: int) -> np.ndar
 @inlined
 def is_advocated(population: Population, matches: Matches, action: int) -> bool:
     common = 0
-    for word in range(population.census.n_words):
+    for word in range(whole_vectors(population.census.n_words)):
         common |= matches.bitmap[word] & population.advocates[action, word]
     return common != 0
 
