@@ -209,6 +209,22 @@ def test_learning_stops_at_a_target_or_by_callback():
     assert agent.evaluate(env).mean_reward == 1000
 
 
+def test_thousands_of_sensors_give_short_rules_and_a_policy():
+    class Signals(gymnasium.Env):
+        observation_space = gymnasium.spaces.MultiBinary(2000)
+        action_space = gymnasium.spaces.Discrete(2)
+
+        def reset(self, *, seed=None, options=None):
+            return np.random.default_rng(seed).integers(2, size=2000), {}
+
+        def step(self, action):
+            return np.zeros(2000, int), float(action), True, False, {}
+
+    agent = ZCSAgent(random_state=0).learn(Signals(), 20)
+    assert 15 < agent.rules_.to_frame()["n_conditions"].mean() < 25
+    assert all(len(rule.condition) < 30 for rule in agent.policy(Signals(), 50))
+
+
 @pytest.mark.parametrize(
     "damage",
     [

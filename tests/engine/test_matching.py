@@ -36,12 +36,15 @@ def test_a_wide_index_is_right_as_rules_come_and_go(rng):
     encoding = Encoding([*MIXED.attributes, *bits(300).attributes])
     conditions = [random_condition(encoding, rng, share) for share in (0, 0.003, 0.01, 0.02, 1)]
     conditions += [random_condition(MIXED, rng, 0.2) for _ in range(5)]
+    rows = np.array([random_row(encoding, rng, unseen=True) for _ in range(3)])
+    # Rules that pass their whole shortlist: one matches the first row, and one fails at the end.
+    exact = {attribute: 1 << int(code) for attribute, code in enumerate(rows[0])}
+    conditions += [exact, exact | {len(exact) - 1: 0}]
     index = index_of(fields_of(encoding), pack(conditions, encoding))
-    assert len(index.tests), "this should be matched test by test"
+    assert len(index.shortlists), "this should be matched test by test"
     index.alive[:] = 0
     conditions.reverse()
     occupy_all(index, np.arange(len(conditions)), pack(conditions, encoding))
-    rows = np.array([random_row(encoding, rng, unseen=True) for _ in range(3)])
     expected = [[matches(each, row) for each in conditions] for row in rows]
     assert match_table(index, rows).tolist() == [[bool(m) for m in row] for row in expected]
 

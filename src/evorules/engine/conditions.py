@@ -69,6 +69,16 @@ def next_specified(fields: np.ndarray, condition: np.ndarray, start: int) -> int
 
 
 @inlined
+def accepts(fields: np.ndarray, condition: np.ndarray, row: np.ndarray) -> bool:
+    attribute = next_specified(fields, condition, 0)
+    while attribute < len(fields):
+        if has_bit(condition, fields[attribute].start + row[attribute]):
+            return False
+        attribute = next_specified(fields, condition, attribute + 1)
+    return True
+
+
+@inlined
 def n_rejected(fields: np.ndarray, condition: np.ndarray) -> int:
     return count_span(condition, len(fields), 64 * len(condition))
 

@@ -12,24 +12,18 @@ from evorules.engine.bits import (
     BITS_AT_A_TIME,
     WORD,
     flip_bit,
-    has_bit,
     list_bits,
     lowest_bit,
     words_for,
 )
-from evorules.engine.conditions import next_specified
-from evorules.jit import inlined, kernel, viewing
+from evorules.engine.conditions import accepts
+from evorules.engine.shortlists import new_shortlists, reject_by_shortlists, write_shortlist
+from evorules.jit import inlined, integer, kernel, viewing
 
 SLOT = np.uint32
 # No code has this row of `rejects`: the first rows stand for the attributes themselves.
 _BLANK_ROW = 0
 _PASSES_AT_A_TIME = 4
-# A test is its attribute, where its field starts, and a copy of the words that hold that field.
-# The copy keeps all tests close together in memory. After a rule's last test the start is `_END`.
-_ATTRIBUTE, _START, _COPY = range(3)
-_END = 0
-# Measured costs, in words of a pass: of starting a pass, of trying one rule, and of starting to.
-_WORDS_FOR_A_PASS, _WORDS_FOR_A_RULE, _SPARE_RULES = 5, 8, 16
 
 
 class Index(NamedTuple):
@@ -38,7 +32,7 @@ class Index(NamedTuple):
     rejects: np.ndarray  # [bit of a condition, word of slots]
     users: np.ndarray  # [attribute] how many slots specify it
     alive: np.ndarray  # [word of slots]
-    tests: np.ndarray  # [rank, slot, part]; with no ranks, matching goes by passes
+    shortlists: np.ndarray  # empty unless the table is wide
 
 
 class Matches(NamedTuple):
@@ -57,16 +51,13 @@ def whole_vectors(n_words: int) -> int:
 
 def new_index(fields: np.ndarray, n_slots: int) -> Index:
     n_bits, width, n_words = int(fields["stop"][-1]), len(fields), whole_vectors(words_for(n_slots))
-    test_words = int((((fields["stop"] - 1) >> 6) - (fields["start"] >> 6)).max()) + 1
-    by_tests = (n_slots + _SPARE_RULES) * _WORDS_FOR_A_RULE * (_COPY + test_words)
-    n_ranks = width + 1 if by_tests < width * (n_words + _WORDS_FOR_A_PASS) else 0
     return Index(
         fields,
         np.zeros((n_slots, words_for(n_bits)), WORD),
         np.zeros((n_bits, n_words), WORD),
         np.zeros(width, np.int64),
         np.zeros(n_words, WORD),
-        np.zeros((n_ranks, n_slots, _COPY + test_words), WORD),
+        new_shortlists(fields, n_slots),
     )
 
 
@@ -93,21 +84,7 @@ def occupy(index: Index, slot: int, condition: np.ndarray) -> None:
                 index.rejects[bit, slot_word] ^= slot_bit
             changed &= changed - 1
     flip_bit(index.alive, slot)
-    if len(index.tests):
-        _list_tests(index, slot)
-
-
-@inlined
-def _list_tests(index: Index, slot: int) -> None:
-    fields, condition, rank = index.fields, index.conditions[slot], 0
-    attribute = next_specified(fields, condition, 0)
-    while attribute < len(fields):
-        test, field = index.tests[rank, slot], fields[attribute]
-        test[_ATTRIBUTE], test[_START] = attribute, 64 * _COPY + (field.start & 63)
-        for word in range(field.start >> 6, words_for(field.stop)):
-            test[_COPY + word - (field.start >> 6)] = condition[word]
-        attribute, rank = next_specified(fields, condition, attribute + 1), rank + 1
-    index.tests[rank, slot, _START] = _END
+    write_shortlist(index.shortlists, slot, index.fields, held)
 
 
 @inlined
@@ -115,7 +92,7 @@ def match(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None
     """Set the first `n_words` of `matches.bitmap` to the slots that match a row of codes."""
     for word in range(whole_vectors(n_words)):
         matches.bitmap[word] = index.alive[word]
-    if len(index.tests):
+    if len(index.shortlists):
         _reject_by_tests(index, n_words, row, matches)
     else:
         _reject_by_passes(index, n_words, row, matches)
@@ -123,20 +100,10 @@ def match(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None
 
 @inlined
 def _reject_by_tests(index: Index, n_words: int, row: np.ndarray, matches: Matches) -> None:
-    """Try every rule's first test, then the second of those that passed, and so on."""
-    queue = matches.queue
-    n_waiting, rank = _gather(matches.bitmap, n_words, index.alive, queue), 0
-    while n_waiting:
-        n_passed = 0
-        for place in range(n_waiting):
-            slot = queue[place]
-            test = index.tests[rank, slot]
-            is_test = test[_START] != _END
-            fails = is_test & has_bit(test, test[_START] + row[test[_ATTRIBUTE]])
-            matches.bitmap[slot >> 6] ^= np.int64(fails) << (slot & 63)
-            queue[n_passed] = slot
-            n_passed += is_test & (not fails)
-        n_waiting, rank = n_passed, rank + 1
+    slots = matches.queue[: _gather(matches.bitmap, n_words, index.alive, matches.queue)]
+    for place in range(reject_by_shortlists(index.shortlists, row, slots, matches.bitmap)):
+        if not accepts(index.fields, index.conditions[slots[place]], row):
+            flip_bit(matches.bitmap, integer(slots[place]))
 
 
 @inlined

@@ -77,8 +77,7 @@ def new_population(
     fields = fields_of(encoding)
     # Two offspring come in before deletion makes room.
     n_slots = capacity + 2 + N_CRADLES
-    for_the_index = int(fields["stop"][-1]) / 4 + 4 * len(fields)
-    n_bytes = n_slots * (for_the_index + 8 * memory_size + n_actions / 8)
+    n_bytes = n_slots * (int(fields["stop"][-1]) / 4 + 8 * memory_size + n_actions / 8)
     if n_bytes > MAX_POPULATION_BYTES:
         raise InputError(
             f"A population of {capacity:,} rules would need {n_bytes / 2**30:.0f} GB for these "
