@@ -13,6 +13,7 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks import datasets
+from benchmarks.timing import duration
 from evorules import RuleClassifier
 
 RULES = RuleClassifier(random_state=0)
@@ -50,7 +51,7 @@ def public_tables():
     for label, names in ("the eleven sets, mean", datasets.ELEVEN), ("adult", ["adult"]):
         seconds = np.mean([seconds_on(name) for name in names], axis=0)
         for task, (ours, theirs) in zip(("fit", "predict", "one row"), seconds, strict=True):
-            yield label, task, f"{1e3 * ours:.3g}", f"{1e3 * theirs:.4g}", f"{theirs / ours:.1f}"
+            yield label, task, duration(ours), duration(theirs), f"{theirs / ours:.1f}"
 
 
 def large(n_rows: int):
@@ -59,7 +60,7 @@ def large(n_rows: int):
     for n_jobs in 1, 2:
         model = clone(RULES).set_params(n_jobs=n_jobs)
         fitting = best_seconds(model.fit, X, y, repeats=1)
-        seconds[n_jobs] = np.array([fitting, best_seconds(model.predict, X)])
+        seconds[n_jobs] = np.array([fitting, best_seconds(model.predict, X, repeats=15)])
         yield f"fit and predict, n_jobs={n_jobs}", "{:.1f} s and {:.3f} s".format(*seconds[n_jobs])
     yield "gain from two threads", "{:.2f} and {:.2f}".format(*seconds[1] / seconds[2])
 
@@ -82,7 +83,7 @@ def large(n_rows: int):
 
 def main() -> None:
     clone(RULES).fit(*datasets.load("iris")).predict(datasets.load("iris")[0])
-    datasets.print_table(["table", "task", "rules, ms", "forest, ms", "ratio"], public_tables())
+    datasets.print_table(["table", "task", "rules", "forest", "ratio"], public_tables())
     n_rows = 1_000_000 if "--million" in sys.argv else 250_000
     datasets.print_table([f"{n_rows:,} rows by 50 columns", "result"], large(n_rows))
 

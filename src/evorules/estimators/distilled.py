@@ -1,6 +1,6 @@
 """What `RuleClassifier` and `RuleRegressor` share: evolve a pool, distil it, and keep the sizes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
@@ -99,12 +99,12 @@ class DistilledEstimator(InspectableEstimator):
         self.path_ = path
         return self
 
-    def _totals(self, X: Any) -> np.ndarray:
-        """[row, output], in units."""
+    def _totals(self, X: Any, then: Callable[[np.ndarray], np.ndarray] = np.asarray) -> np.ndarray:
+        """[row, output], in units; or what `then` makes of that, which it does on the threads."""
         table = self._checked_table(X)
         rules = self.rules_
         encode = partial(self.encoding_.encode, needed=rules.index.users > 0)
-        return self._by_parts(lambda part: rules.totals(encode(part)), table, _ROWS_AT_A_TIME)
+        return self._by_parts(lambda part: then(rules.totals(encode(part))), table, _ROWS_AT_A_TIME)
 
     def _contributions(self, table: Table, rows: np.ndarray, rules: np.ndarray) -> Contributions:
         totals, model = self._totals(table), self.rules_

@@ -61,11 +61,12 @@ class RuleClassifier(DistilledEstimator, TabularClassifier):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The softmax of each class's total of points."""
-        totals = self._totals(X)
+        return self._totals(X, self._softmax)
+
+    def _softmax(self, totals: np.ndarray) -> np.ndarray:
         odds = np.exp(self.rules_.amounts(totals - totals.max(axis=1, keepdims=True)))
         return odds / odds.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:
         """The class with the most points; of equals, the first in `classes_`."""
-        totals = self._totals(X)
-        return self.classes_[totals.argmax(axis=1)]
+        return self._totals(X, lambda totals: self.classes_[totals.argmax(axis=1)])
