@@ -69,7 +69,9 @@ def cost_of_command(folder, line, runs=2):
 
 def table_rows(folder, case):
     X, y, _ = table_of(case)
-    X.assign(y=y).to_csv(Path(folder) / "data.csv", index=False, float_format="%.4f")
+    X.assign(y=[f"k{label}" for label in y]).to_csv(
+        Path(folder) / "data.csv", index=False, float_format="%.4f"
+    )
     n_trees = TREES if len(X) <= ROWS_FOR_ALL_TREES else FEW_TREES
     runs = 2 if X.size <= ROWS_FOR_ALL_TREES else 1
     for line, script in ON_A_TABLE.items():

@@ -1,5 +1,6 @@
 """From fitted rules to whole points at each size, and the choice among the sizes."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,20 +31,22 @@ def sizes_of(distiller: Distiller, task: Task, encoding: Encoding) -> Sizes:
     """Record the rules as they shrink to none. Those that last longest are put first."""
     fits: list[_Fit] = []
     ranks: dict[int, int] = {}
+    n_rows = len(task.labels)
     for rules in distiller.shrinking():
         if not fits:
             largest = rules.clone()
         ranks |= dict.fromkeys(rules.names.tolist(), rules.n_rules)
         if not fits or rules.n_rules <= max(_EVERY_SIZE_UP_TO, _STEP * fits[-1].size.n_rules):
             points = task.whole_points(rules.points)
-            size = Size(points, task.score(rules.covers, points))
+            misses = rules.loss.total(partial(task.misses, points), rules.covers)
+            size = Size(points, 1 - misses / n_rows)
             surplus = distiller.surplus(rules, is_exact=size.score == 1)
             fits.append(_Fit(rules.names, size, rules.drafts.costs.sum(), surplus))
 
     def ranking(names: np.ndarray) -> np.ndarray:
         return np.argsort([ranks[name] for name in names.tolist()])
 
-    order, n_rows = ranking(largest.names), len(task.labels)
+    order = ranking(largest.names)
     covered = (rows[rows < n_rows] for rows in map(rows_of, largest.covers[order]))
     support, evidence = zip(*((len(rows), task.evidence(rows)) for rows in covered), strict=True)
     return Sizes(

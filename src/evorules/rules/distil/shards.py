@@ -19,7 +19,7 @@ class Shards:
     def __init__(self, loss_of: Callable[[slice], Loss], n_rows: int, map_tasks: Mapper) -> None:
         self._map = map_tasks
         self._words = spans(words_for(n_rows), _WORDS_IN_A_SHARD)
-        self._losses = [loss_of(slice(64 * words.start, 64 * words.stop)) for words in self._words]
+        self._losses = [loss_of(_rows_in(words)) for words in self._words]
         self.kind, self.n_outputs = type(self._losses[0]), self._losses[0].n_outputs
         self.n_observations = sum(loss.n_observations for loss in self._losses)
 
@@ -54,10 +54,13 @@ class Shards:
 
     def overlaps(self, covers: np.ndarray, slopes: np.ndarray, n_leading: int) -> np.ndarray:
         """As `covers.overlaps`, a shard at a time."""
+        return self.total(lambda part, rows: overlaps(part, slopes[rows], n_leading), covers)
 
-        def of_shard(words: slice) -> np.ndarray:
-            part = np.ascontiguousarray(covers[:, words])
-            return overlaps(part, slopes[64 * words.start :], n_leading)
+    def total(self, task: Callable[[np.ndarray, slice], Any], covers: np.ndarray) -> Any:
+        """The sum of a task's results on each shard's part of the covers, and its rows."""
+
+        def of_shard(words: slice) -> Any:
+            return task(np.ascontiguousarray(covers[:, words]), _rows_in(words))
 
         return _total(self._map(of_shard, self._words))
 
@@ -70,6 +73,10 @@ class Shards:
             lambda shard: task(shard[0], np.ascontiguousarray(covers[..., shard[1]])),
             list(zip(self._losses, self._words, strict=True)),
         )
+
+
+def _rows_in(words: slice) -> slice:
+    return slice(64 * words.start, 64 * words.stop)
 
 
 def _total(parts: Sequence[np.ndarray]) -> np.ndarray:

@@ -37,8 +37,8 @@ class Task(Protocol):
     def whole_points(self, points: np.ndarray) -> np.ndarray:
         """The loss's points, [the start and then each rule, output], in the user's units."""
 
-    def score(self, covers: np.ndarray, points: np.ndarray) -> float:
-        """How well whole points fit the training rows."""
+    def misses(self, points: np.ndarray, covers: np.ndarray, rows: slice) -> float:
+        """The total error of whole points on some rows. The score is 1 less its mean."""
 
     def evidence(self, rows: np.ndarray) -> np.ndarray:
         """The total of some rows' targets, for each output."""
@@ -70,9 +70,10 @@ class Classification:
         units[0] -= units[0].min()
         return units
 
-    def score(self, covers: np.ndarray, points: np.ndarray) -> float:
-        totals = np.column_stack([_totals(covers, column, len(self.labels)) for column in points.T])
-        return 1 - float(np.mean(self._weights * (totals.argmax(axis=1) != self.labels)))
+    def misses(self, points: np.ndarray, covers: np.ndarray, rows: slice) -> float:
+        labels = self.labels[rows]
+        totals = np.column_stack([_totals(covers, column, len(labels)) for column in points.T])
+        return float(np.sum(self._weights[rows] * (totals.argmax(axis=1) != labels)))
 
     def evidence(self, rows: np.ndarray) -> np.ndarray:
         return np.bincount(self.labels[rows], minlength=self._n_classes)
@@ -100,10 +101,10 @@ class Regression:
         amounts[0] += self._mean
         return np.rint(amounts / 10.0**self.exponent).astype(np.int64)
 
-    def score(self, covers: np.ndarray, points: np.ndarray) -> float:
-        predicted = _totals(covers, points[:, 0], len(self._amounts)) * 10.0**self.exponent
-        errors = (predicted - self._amounts) / self._scale
-        return 1 - float(np.mean(self._weights * errors**2))
+    def misses(self, points: np.ndarray, covers: np.ndarray, rows: slice) -> float:
+        amounts = self._amounts[rows]
+        predicted = _totals(covers, points[:, 0], len(amounts)) * 10.0**self.exponent
+        return float(np.sum(self._weights[rows] * ((predicted - amounts) / self._scale) ** 2))
 
     def evidence(self, rows: np.ndarray) -> np.ndarray:
         return self._amounts[rows].sum(keepdims=True)
