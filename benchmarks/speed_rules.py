@@ -1,6 +1,6 @@
 """RuleClassifier's speed beside a random forest's: fitting, predicting, threads and a large table.
 
-With --million the large table has a million rows, which takes about two minutes.
+With --million the large table has a million rows, which takes about three minutes.
 """
 
 import sys
@@ -19,6 +19,7 @@ from evorules import RuleClassifier
 RULES = RuleClassifier(random_state=0)
 # A forest's time is in proportion to its trees, so on the large table only a few are grown.
 TREES_TIMED = 2
+ROUNDS = 5
 
 
 def best_seconds(work, *arguments, repeats=3) -> float:
@@ -56,12 +57,14 @@ def public_tables():
 
 def large(n_rows: int):
     (X, y), held_out = large_table(n_rows), large_table(100_000, seed=1)
-    seconds = {}
-    for n_jobs in 1, 2:
+    seconds = {1: np.inf, 2: np.inf}
+    # The two take turns, so that a busy spell of the machine slows both.
+    for n_jobs in [1, 2] * ROUNDS:
         model = clone(RULES).set_params(n_jobs=n_jobs)
-        fitting = best_seconds(model.fit, X, y, repeats=1)
-        seconds[n_jobs] = np.array([fitting, best_seconds(model.predict, X, repeats=15)])
-        yield f"fit and predict, n_jobs={n_jobs}", "{:.1f} s and {:.3f} s".format(*seconds[n_jobs])
+        times = best_seconds(model.fit, X, y, repeats=1), best_seconds(model.predict, X, repeats=5)
+        seconds[n_jobs] = np.minimum(seconds[n_jobs], times)
+    for n_jobs, times in seconds.items():
+        yield f"fit and predict, n_jobs={n_jobs}", "{:.1f} s and {:.3f} s".format(*times)
     yield "gain from two threads", "{:.2f} and {:.2f}".format(*seconds[1] / seconds[2])
 
     started = time.perf_counter()

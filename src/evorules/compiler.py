@@ -49,8 +49,8 @@ class _KernelCode(_Code):
     def _optimize_final_module(self) -> None:
         options = llvm.create_pipeline_tuning_options(speed_level=2)
         # Most loops are a few turns long, so unrolling them would only lengthen the compilation.
-        options.loop_unrolling = options.loop_interleaving = options.slp_vectorization = False
-        options.loop_vectorization = True
+        options.loop_unrolling = options.loop_interleaving = False
+        options.loop_vectorization = options.slp_vectorization = True
         builder = llvm.create_pass_builder(self._codegen._tm, options)
         builder.getModulePassManager().run(self._final_module, builder)
 

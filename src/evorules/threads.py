@@ -1,8 +1,10 @@
 """Threads for kernels, which release the GIL. Work is cut up alike for any number of them."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from joblib import effective_n_jobs
@@ -28,8 +30,36 @@ def threads(n_jobs: int | None) -> Iterator[Mapper]:
     if n_threads == 1:
         yield in_turn
         return
-    with ThreadPoolExecutor(n_threads) as pool:
-        yield lambda task, items: list((pool.map if len(items) > 1 else map)(task, items))
+    with ThreadPoolExecutor(n_threads - 1) as pool:
+        yield partial(_shared, pool, n_threads - 1)
+
+
+def _shared(
+    pool: ThreadPoolExecutor, n_helpers: int, task: Callable[[Any], Any], items: Sequence[Any]
+) -> list[Any]:
+    """The caller works too, as waking a thread for each item would take as long as a short task."""
+    results: list[Any] = [None] * len(items)
+    waiting = deque(range(len(items)))
+
+    def work() -> None:
+        try:
+            while (place := _next_of(waiting)) is not None:
+                results[place] = task(items[place])
+        finally:
+            waiting.clear()  # After an error or Ctrl-C, the others stop too.
+
+    helpers = [pool.submit(work) for _ in range(min(n_helpers, len(items) - 1))]
+    work()
+    for helper in helpers:
+        helper.result()
+    return results
+
+
+def _next_of(waiting: deque[int]) -> int | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def spans(length: int, longest: int) -> list[slice]:

@@ -13,19 +13,19 @@ from evorules.data.encoding import Encoding
 from evorules.engine.conditions import fields_of
 from evorules.engine.matching import index_of, match_table
 from evorules.engine.packing import pack
-from evorules.rules.distil import covers
-from evorules.rules.distil import polish as polishing
+from evorules.rules.distil import covers, sums
 from evorules.rules.distil.drafts import conditions_of, drafts_of
 from evorules.rules.distil.ensemble import Ensemble
 from evorules.rules.distil.landscape import landscape_of
 from evorules.rules.distil.losses import SoftmaxLoss, SquaredLoss
 from evorules.rules.distil.polish import polish
+from evorules.rules.distil.sampling import SAMPLE_ROWS, sample_of, with_slopes
 from evorules.rules.distil.shards import Shards
 from evorules.rules.distil.splits import Terms, best_run, best_set, gain
 from evorules.rules.distil.starts import seeded
 from evorules.threads import in_turn
 
-N_ROWS = 200
+N_ROWS = 203
 FREE_OF_CHARGE = Terms(scale=1.0, ridge=1.0, curvature=1e3, price=0.0)
 
 
@@ -36,13 +36,13 @@ def problem(request):
     X = pd.DataFrame(rng.integers(0, 7, (N_ROWS, 5))).mask(rng.random((N_ROWS, 5)) < 0.1)
     encoding = Encoding.fit(X, [0, 1])
     slopes = np.column_stack([rng.normal(size=N_ROWS), rng.random(N_ROWS) + 0.1])
-    landscape = landscape_of(encoding.encode(X), encoding)._replace(
+    landscape = landscape_of(encoding.encode(X), encoding, in_turn)._replace(
         slopes=slopes, ridge=2.0, curvature=slopes[:, 1].sum(), price=0.3
     )
     drafts = seeded(drafts_of([{}] * 12, 3, 9), landscape, rng)
     worths = polish(landscape, drafts, in_turn)
     packed = pack(conditions_of(drafts, encoding), encoding)
-    matched = match_table(index_of(fields_of(encoding), packed), landscape.codes).T
+    matched = match_table(index_of(fields_of(encoding), packed), encoding.encode(X)).T
     return encoding, landscape, drafts, worths, matched
 
 
@@ -63,9 +63,23 @@ def test_polishing_by_shards_finds_the_same_drafts(problem, monkeypatch):
         seeded(drafts_of([{}] * 12, 3, 9), landscape, np.random.default_rng(0)) for _ in range(2)
     )
     worths = polish(landscape, whole, in_turn)
-    monkeypatch.setattr(polishing, "_ROWS_IN_A_SHARD", 64)
+    monkeypatch.setattr(covers, "_WORDS_IN_A_SHARD", 1)
     np.testing.assert_allclose(polish(landscape, sharded, in_turn), worths)
     assert conditions_of(sharded, encoding) == conditions_of(whole, encoding)
+
+
+def test_a_sample_of_rows_keeps_the_sums_unbiased(monkeypatch):
+    monkeypatch.setattr(covers, "_WORDS_IN_A_SHARD", 100)
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(30_000, 2))
+    encoding = Encoding.fit(X)
+    table = landscape_of(encoding.encode(X), encoding, in_turn)
+    slopes = np.column_stack([rng.normal(X[:, 0], 0.3), rng.random(len(X))])
+    whole = with_slopes(table, slopes, in_turn)
+    samples = [sample_of(whole, rng, in_turn) for _ in range(50)]
+    totals = [each.slopes[each.columns[0] > FIRST_VALUE].sum(axis=0) for each in samples]
+    assert np.mean(totals, axis=0) == pytest.approx(slopes[X[:, 0] > 0].sum(axis=0), rel=0.02)
+    assert np.mean([len(each.slopes) for each in samples]) == pytest.approx(SAMPLE_ROWS, rel=0.02)
 
 
 def test_drafts_and_conditions_convert_both_ways(problem):
@@ -74,15 +88,17 @@ def test_drafts_and_conditions_convert_both_ways(problem):
     assert conditions_of(drafts_of(conditions, 3, 9), encoding) == conditions
 
 
-def test_sums_over_covers(problem):
+@pytest.mark.parametrize("first_word", [0, 1, 3])
+def test_sums_over_covers(problem, first_word):
     _, landscape, drafts, _, matched = problem
-    bitmaps, slopes = covers.covers_of(drafts, landscape.columns), landscape.slopes
+    bitmaps, slopes = covers.covers_of(drafts, landscape.columns, in_turn), landscape.slopes
     assert covers.rows_of(bitmaps[3]).tolist() == matched[3].nonzero()[0].tolist()
-    np.testing.assert_allclose(covers.sums_over(bitmaps, slopes), (matched @ slopes).T)
-    shared = (matched * slopes[:, 1]) @ matched[:5].T
-    np.testing.assert_allclose(covers.overlaps(bitmaps, slopes, 5), shared)
-    points = np.arange(12.0)
-    np.testing.assert_allclose(covers.spread(bitmaps, points, N_ROWS), points @ matched)
+    matched, slopes = matched[:, 64 * first_word :], slopes[64 * first_word :]
+    expected = np.hstack([matched @ slopes, (matched * slopes[:, 1]) @ matched[:5].T])
+    np.testing.assert_allclose(sums.sums_over(bitmaps, slopes, 5, first_word), expected)
+    points, words = np.arange(12.0), slice(first_word, bitmaps.shape[1])
+    totals = sums.totals_by_row(bitmaps, points, words)
+    np.testing.assert_allclose(totals[: len(slopes)], points @ matched)
 
 
 def random_histogram(seed):
@@ -115,20 +131,25 @@ def test_the_best_list_of_categories_is_the_best_of_all(seed):
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, None])
-def test_fitted_points_minimise_the_penalised_loss(problem, n_classes):
+@pytest.mark.parametrize("shard_words", [1, 1024])
+def test_fitted_points_minimise_the_penalised_loss(problem, n_classes, shard_words, monkeypatch):
+    monkeypatch.setattr(covers, "_WORDS_IN_A_SHARD", shard_words)
     _, landscape, drafts, _, matched = problem
     rng = np.random.default_rng(0)
     weights, targets = rng.random(N_ROWS) + 0.5, rng.integers(0, n_classes or 5, N_ROWS)
-    if n_classes:
-        only = SoftmaxLoss(targets, n_classes, weights, np.ones(N_ROWS))
-    else:
-        only = SquaredLoss(targets.astype(float), weights)
-    loss = Shards(lambda rows: only, N_ROWS, in_turn)
+
+    def loss_of(rows):
+        if n_classes:
+            return SoftmaxLoss(targets[rows], n_classes, weights[rows], np.ones(N_ROWS)[rows])
+        return SquaredLoss(targets[rows].astype(float), weights[rows])
+
+    loss = Shards(loss_of, N_ROWS, in_turn)
     always, outputs = drafts_of([{}], 3, 9), np.arange(loss.n_outputs)
-    rules = Ensemble(loss, always, covers.covers_of(always, landscape.columns))
+    rules = Ensemble(loss, always, covers.covers_of(always, landscape.columns, in_turn))
     for number in range(4):
         draft = drafts.take([number])
-        rules.add(draft, covers.covers_of(draft, landscape.columns), outputs[number % 2 - 1 :])
+        cover = covers.covers_of(draft, landscape.columns, in_turn)
+        rules.add(draft, cover, outputs[number % 2 - 1 :])
     rules.remove(1)
     rules.refit(outputs, tolerance=1e-9, max_sweeps=300)
     design = np.vstack([np.ones(N_ROWS), matched[1:4]]).T

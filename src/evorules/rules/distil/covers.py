@@ -1,17 +1,32 @@
-"""A cover is the set of rows that a rule matches, as a bitmap. Here are sums over covers."""
+"""A cover is the set of rows that a rule matches, as a bitmap."""
+
+from typing import Any
 
 import numpy as np
 
-from evorules.engine.bits import WORD, lowest_bit, words_for
-from evorules.jit import kernel
+from evorules.engine.bits import WORD, part_of_span, words_for
+from evorules.jit import inlined, kernel
 from evorules.rules.distil.drafts import FREE, Drafts
+from evorules.threads import Mapper, spans
+
+_WORDS_IN_A_SHARD = 1024
 
 
-def covers_of(drafts: Drafts, columns: np.ndarray) -> np.ndarray:
+def covers_of(drafts: Drafts, columns: np.ndarray, map_tasks: Mapper) -> np.ndarray:
     """[draft, word], given codes as [attribute, row]."""
     covers = np.empty((drafts.size, words_for(columns.shape[1])), WORD)
-    _cover(drafts.attributes, drafts.accepted, columns, covers)
+    shards = shards_of(columns.shape[1])
+    map_tasks(lambda words: _cover(drafts, columns, words.start, words.stop, covers), shards)
     return covers
+
+
+def shards_of(n_rows: int) -> list[slice]:
+    """Runs of words that suit the processor's cache, and its threads."""
+    return spans(words_for(n_rows), _WORDS_IN_A_SHARD)
+
+
+def rows_in(words: slice) -> slice:
+    return slice(64 * words.start, 64 * words.stop)
 
 
 def rows_of(cover: np.ndarray) -> np.ndarray:
@@ -19,81 +34,30 @@ def rows_of(cover: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.unpackbits(as_bytes, bitorder="little").view(np.bool_))
 
 
-def sums_over(covers: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    """The totals of `pairs` [row, 2] over each cover: [2, cover]."""
-    sums = np.empty((2, len(covers)))
-    _sum_pairs(covers, pairs, sums)
-    return sums
+@inlined
+def all_rows(columns: np.ndarray, word: int) -> Any:
+    """One word of the cover that holds every row."""
+    return part_of_span(word, 0, columns.shape[1])
 
 
-def overlaps(covers: np.ndarray, pairs: np.ndarray, n_leading: int) -> np.ndarray:
-    """The total of `pairs[:, 1]` over the rows that each cover shares with each leading one."""
-    sums = np.empty((len(covers), n_leading))
-    _sum_overlaps(covers, pairs, sums)
-    return sums
-
-
-def spread(covers: np.ndarray, points: np.ndarray, n_rows: int) -> np.ndarray:
-    """For each row, the total of the points of the covers that hold it."""
-    totals = np.zeros(n_rows)
-    _spread(covers, points, totals)
-    return totals
+@inlined
+def passing_rows(drafts: Drafts, draft: int, slot: int, columns: np.ndarray, word: int) -> Any:
+    """One word of the cover of a single test. Every row passes a free slot."""
+    attribute = drafts.attributes[draft, slot]
+    if attribute == FREE:
+        return all_rows(columns, word)
+    column, passes = columns[attribute], drafts.accepted[draft, slot]
+    bits = np.int64(0)
+    for bit in range(min(columns.shape[1] - 64 * word, 64)):
+        bits |= np.int64(passes[column[64 * word + bit]]) << bit
+    return bits
 
 
 @kernel
-def _cover(
-    attributes: np.ndarray, accepted: np.ndarray, columns: np.ndarray, covers: np.ndarray
-) -> None:
-    n_rows = columns.shape[1]
+def _cover(drafts: Drafts, columns: np.ndarray, start: int, stop: int, covers: np.ndarray) -> None:
     for draft in range(len(covers)):
-        for word in range(covers.shape[1]):
-            n_bits = min(n_rows - 64 * word, 64)
-            passing = ~(np.int64(-2) << (n_bits - 1))
-            for slot in range(attributes.shape[1]):
-                if attributes[draft, slot] != FREE:
-                    column, passes = columns[attributes[draft, slot]], accepted[draft, slot]
-                    bits = np.int64(0)
-                    for bit in range(n_bits):
-                        bits |= np.int64(passes[column[64 * word + bit]]) << bit
-                    passing &= bits
+        for word in range(start, stop):
+            passing = np.int64(-1)
+            for slot in range(drafts.attributes.shape[1]):
+                passing &= passing_rows(drafts, draft, slot, columns, word)
             covers[draft, word] = passing
-
-
-@kernel
-def _sum_pairs(covers: np.ndarray, pairs: np.ndarray, sums: np.ndarray) -> None:
-    for cover in range(len(covers)):
-        first = second = 0.0
-        for word in range(covers.shape[1]):
-            bits = covers[cover, word]
-            while bits:
-                row = 64 * word + lowest_bit(bits)
-                first += pairs[row, 0]
-                second += pairs[row, 1]
-                bits &= bits - 1
-        sums[0, cover], sums[1, cover] = first, second
-
-
-@kernel
-def _sum_overlaps(covers: np.ndarray, pairs: np.ndarray, sums: np.ndarray) -> None:
-    n_leading = sums.shape[1]
-    for cover in range(len(covers)):
-        for other in range(min(cover + 1, n_leading)):
-            total = 0.0
-            for word in range(covers.shape[1]):
-                bits = covers[cover, word] & covers[other, word]
-                while bits:
-                    total += pairs[64 * word + lowest_bit(bits), 1]
-                    bits &= bits - 1
-            sums[cover, other] = total
-            if cover < n_leading:
-                sums[other, cover] = total
-
-
-@kernel
-def _spread(covers: np.ndarray, points: np.ndarray, totals: np.ndarray) -> None:
-    for word in range(covers.shape[1]):
-        for cover in range(len(covers)):
-            bits, amount = covers[cover, word], points[cover]
-            while bits:
-                totals[64 * word + lowest_bit(bits)] += amount
-                bits &= bits - 1

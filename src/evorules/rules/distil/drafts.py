@@ -9,8 +9,6 @@ from evorules.data.encoding import Encoding
 from evorules.engine.conditions import Condition
 
 FREE = -1
-# The search keeps, for each row, a bit for each slot whose test it fails.
-FAILURES = np.uint16
 MAX_SLOTS = 16
 
 

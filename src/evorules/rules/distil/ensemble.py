@@ -54,6 +54,10 @@ class Ensemble:
         ridges[0] = _START_RIDGE
         return ridges
 
+    def covers_of(self, rules: np.ndarray) -> np.ndarray:
+        """Of some rules, in rising order. With one output that is all, and needs no copy."""
+        return self.covers if len(rules) == len(self.covers) else self.covers[rules]
+
     def add(self, draft: Drafts, cover: np.ndarray, outputs: np.ndarray) -> None:
         self.drafts = joined(self.drafts, draft)
         self._keep([*range(len(self.covers)), 0])
@@ -94,7 +98,7 @@ class Ensemble:
 
     def _newton_step(self, output: int, ridges: np.ndarray) -> float:
         rules = self.gives[:, output].nonzero()[0]
-        descent, hessian = self.loss.newton_terms(output, self.covers[rules])
+        descent, hessian = self.loss.newton_terms(output, self.covers_of(rules))
         descent -= ridges[rules] * self.points[rules, output]
         hessian.flat[:: len(rules) + 1] += ridges[rules]
         inverse = np.linalg.inv(hessian)
@@ -105,7 +109,7 @@ class Ensemble:
 
     def _move(self, output: int, rules: np.ndarray, step: np.ndarray) -> None:
         self.points[rules, output] += step
-        self.loss.add_points(output, self.covers[rules], step)
+        self.loss.add_points(output, self.covers_of(rules), step)
 
     def _keep(self, rules: list[int]) -> None:
         numbers = np.array(rules)

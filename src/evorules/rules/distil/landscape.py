@@ -7,22 +7,22 @@ import numpy as np
 
 from evorules.data.attributes import FIRST_VALUE
 from evorules.data.encoding import Encoding
+from evorules.engine.bits import BITS_AT_A_TIME, WORD, list_bits
 from evorules.jit import inlined
-from evorules.rules.distil.drafts import FAILURES, FREE, MAX_SLOTS, Drafts
-from evorules.rules.distil.splits import MAX_LISTED, Terms, best_run, best_set, gain
-from evorules.threads import spans
+from evorules.rules.distil.covers import all_rows, passing_rows
+from evorules.rules.distil.drafts import FREE, Drafts
+from evorules.rules.distil.splits import MAX_LISTED, Terms, best_run, best_set, gain, totals_of
+from evorules.threads import Mapper, spans
 
 # Without it, rules gather tests that fit a few rows each, and crowd out better rules.
 _DISCOUNT = 0.94
-_ROWS_IN_A_BLOCK = 1024
-_ALL_SLOTS = 2**MAX_SLOTS - 1
+_ROWS_IN_A_BLOCK = 4096
 
 
 class Landscape(NamedTuple):
     """The rows to search, and how the loss of each would change with its score."""
 
-    codes: np.ndarray  # [row, attribute]
-    columns: np.ndarray  # [attribute, row]
+    columns: np.ndarray  # the codes, as [attribute, row]
     slopes: np.ndarray  # [row, (gradient, curvature)]
     starts: np.ndarray  # of each attribute's codes in one histogram, then its end
     bound_costs: np.ndarray  # of a threshold on each attribute; negative if it is nominal
@@ -37,23 +37,21 @@ class Landscape(NamedTuple):
 class Tally(NamedTuple):
     """How a run of rows fares under one draft."""
 
-    first_row: int
-    failures: np.ndarray  # [row] a bit for each slot whose test it fails
+    first_word: int
+    passing: np.ndarray  # [slot, word of rows] the cover of each test
     histogram: np.ndarray  # [code, (gradient, curvature)]
-    totals: np.ndarray  # (gradient, curvature)
     rows: np.ndarray  # scratch
     listed: np.ndarray  # scratch
     held: np.ndarray  # scratch
 
 
-def landscape_of(codes: np.ndarray, encoding: Encoding) -> Landscape:
+def landscape_of(codes: np.ndarray, encoding: Encoding, map_tasks: Mapper) -> Landscape:
     """A table, as yet without slopes."""
     sizes = encoding.n_codes
     # Neighbouring thresholds are so alike that they count as the root of their number.
     bound_costs = np.log(np.maximum(sizes - FIRST_VALUE - 1, 1)) / 2
     return Landscape(
-        codes,
-        _transposed(codes),
+        _transposed(codes, map_tasks),
         np.empty((0, 2)),
         np.cumsum([0, *sizes]).astype(np.uint32),
         np.where(encoding.is_ordered, bound_costs, -1.0),
@@ -63,22 +61,21 @@ def landscape_of(codes: np.ndarray, encoding: Encoding) -> Landscape:
     )
 
 
-def _transposed(codes: np.ndarray) -> np.ndarray:
+def _transposed(codes: np.ndarray, map_tasks: Mapper) -> np.ndarray:
     """In blocks that fit the processor's cache, which is several times quicker than all at once."""
     columns = np.empty(codes.shape[::-1], codes.dtype)
-    for rows in spans(len(codes), _ROWS_IN_A_BLOCK):
-        columns[:, rows] = codes[rows].T
+    blocks = spans(len(codes), _ROWS_IN_A_BLOCK)
+    map_tasks(lambda rows: np.copyto(columns[:, rows], codes[rows].T), blocks)
     return columns
 
 
-def new_tally(landscape: Landscape, rows: slice) -> Tally:
-    count = rows.stop - rows.start
+def new_tally(landscape: Landscape, n_slots: int, words: slice) -> Tally:
+    n_words = words.stop - words.start
     return Tally(
-        rows.start,
-        np.zeros(count, FAILURES),
+        words.start,
+        np.empty((n_slots, n_words), WORD),
         np.zeros((landscape.starts[-1], 2)),
-        np.zeros(2),
-        np.empty(count + 1, np.uint32),
+        np.empty(64 * n_words + BITS_AT_A_TIME, np.uint32),
         np.empty(MAX_LISTED, np.int64),
         np.empty(1, np.int64),
     )
@@ -91,7 +88,7 @@ def choose_test(
     """Give a slot its best test of the attributes `tried`, or none. Returns the draft's worth."""
     attributes, costs = drafts.attributes[draft], drafts.costs[draft]
     held, starts = attributes[slot], landscape.starts
-    gradient, curvature = tally.totals[0], tally.totals[1]
+    gradient, curvature = totals_of(tally.histogram, starts[tried[0]], starts[tried[0] + 1])
     attributes[slot], costs[slot] = FREE, 0.0
     scale, other_costs = 1.0, 0.0
     for other in range(len(attributes)):
@@ -127,37 +124,28 @@ def choose_test(
 @inlined
 def count_rows(landscape: Landscape, tally: Tally, slot: int, tried: np.ndarray) -> None:
     """Total the rows that pass all tests but this slot's, by their codes in some attributes."""
-    histogram, starts, others = tally.histogram, landscape.starts, _ALL_SLOTS ^ (1 << slot)
-    for attribute in tried:
-        for cell in range(starts[attribute], starts[attribute + 1]):
-            histogram[cell, 0] = histogram[cell, 1] = 0.0
+    histogram, starts, slopes = tally.histogram, landscape.starts, landscape.slopes
     count = 0
-    for row in range(len(tally.failures)):
-        tally.rows[count] = tally.first_row + row
-        count += int(tally.failures[row] & others == 0)
-    total_gradient = total_curvature = 0.0
-    for place in range(count):
-        row = tally.rows[place]
-        gradient, curvature = landscape.slopes[row, 0], landscape.slopes[row, 1]
-        total_gradient += gradient
-        total_curvature += curvature
-        for turn in range(len(tried)):
-            attribute = tried[turn]
-            cell = starts[attribute] + landscape.codes[row, attribute]
-            histogram[cell, 0] += gradient
-            histogram[cell, 1] += curvature
-    tally.totals[0], tally.totals[1] = total_gradient, total_curvature
+    for word in range(tally.passing.shape[1]):
+        passing = all_rows(landscape.columns, tally.first_word + word)
+        for other in range(len(tally.passing)):
+            passing &= -1 if other == slot else tally.passing[other, word]
+        count = list_bits(passing, 64 * (tally.first_word + word), tally.rows, count)
+    # An attribute at a time, so that its cells stay in the processor's cache.
+    for attribute in tried:
+        column, start = landscape.columns[attribute], starts[attribute]
+        for cell in range(start, starts[attribute + 1]):
+            histogram[cell, 0] = histogram[cell, 1] = 0.0
+        for place in range(count):
+            row = tally.rows[place]
+            cell = start + column[row]
+            gradient = histogram[cell, 0] + slopes[row, 0]
+            curvature = histogram[cell, 1] + slopes[row, 1]
+            histogram[cell, 0], histogram[cell, 1] = gradient, curvature
 
 
 @inlined
-def mark_failures(
-    landscape: Landscape, tally: Tally, drafts: Drafts, draft: int, slot: int
-) -> None:
-    attribute, passes = drafts.attributes[draft, slot], drafts.accepted[draft, slot]
-    is_free, failures = attribute == FREE, tally.failures
-    column = landscape.columns[0 if is_free else attribute]
-    others, bit = _ALL_SLOTS ^ (1 << slot), 0 if is_free else 1 << slot
-    for row in range(len(failures)):
-        failures[row] = failures[row] & others | (
-            0 if passes[column[tally.first_row + row]] else bit
-        )
+def mark_passes(landscape: Landscape, tally: Tally, drafts: Drafts, draft: int, slot: int) -> None:
+    for word in range(tally.passing.shape[1]):
+        place = tally.first_word + word
+        tally.passing[slot, word] = passing_rows(drafts, draft, slot, landscape.columns, place)

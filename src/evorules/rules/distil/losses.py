@@ -3,9 +3,11 @@
 They replace their arrays and never change them, so that a shallow copy is an independent one.
 """
 
-from typing import ClassVar, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
+
+from evorules.jit import kernel
 
 # Keeps a curvature above zero, by which the search knows that a bin holds rows.
 _LEAST_CURVATURE = 1e-12
@@ -27,7 +29,7 @@ class Loss(Protocol):
     def deviance(self) -> float:
         """Twice the total loss."""
 
-    def slopes(self, outputs: np.ndarray, direction: np.ndarray) -> np.ndarray:
+    def slopes(self, outputs: np.ndarray, direction: np.ndarray, out: np.ndarray) -> np.ndarray:
         """Minus the gradient, and the curvature, as outputs move in a direction: [row, 2]."""
 
     def output_slopes(self, rows: np.ndarray) -> np.ndarray:
@@ -35,6 +37,16 @@ class Loss(Protocol):
 
     def scatter(self) -> np.ndarray:
         """The total of the squared gradients, and that of the curvatures."""
+
+
+class _Output(NamedTuple):
+    """One output of the log-loss, for the two kernels that every Newton step calls."""
+
+    number: int
+    odds: np.ndarray  # [row]
+    total: np.ndarray  # [row] the odds of all classes
+    wanted: np.ndarray  # [row] the output of its own class
+    weights: np.ndarray  # [row]
 
 
 class SoftmaxLoss:
@@ -58,24 +70,24 @@ class SoftmaxLoss:
         self._own_scores = 0.0  # the weighted total of each row's score for its own class
 
     def shift(self, output: int, amounts: np.ndarray) -> None:
-        before = self._odds[output]
-        after = before * np.exp(amounts)
-        self._odds = (*self._odds[:output], after, *self._odds[output + 1 :])
-        self._total = after + (self._n_fixed or np.maximum(self._total - before, 0))
-        self._own_scores += self._weights @ (amounts * (self._outputs == output))
+        after, total = np.exp(amounts), np.empty(self.n_rows)
+        self._own_scores += _shift(self._view_of(output), self._n_fixed, amounts, after, total)
+        self._odds, self._total = (*self._odds[:output], after, *self._odds[output + 1 :]), total
+
+    def _view_of(self, output: int) -> _Output:
+        return _Output(output, self._odds[output], self._total, self._outputs, self._weights)
 
     def deviance(self) -> float:
         return 2 * float(self._weights @ np.log(self._total) - self._own_scores)
 
-    def slopes(self, outputs: np.ndarray, direction: np.ndarray) -> np.ndarray:
+    def slopes(self, outputs: np.ndarray, direction: np.ndarray, out: np.ndarray) -> np.ndarray:
         if len(outputs) == 1:
-            mean = self._odds[outputs[0]] / self._total
-            own, weights = self._outputs == outputs[0], self._weights
-            return _paired(direction[0] * weights * (own - mean), weights * (mean - mean * mean))
+            _slopes(self._view_of(int(outputs[0])), direction[0], out)
+            return out
         shares = np.array([self._odds[output] for output in outputs]) / self._total
         mean, square = direction @ shares, direction**2 @ shares
         own = direction @ (self._outputs == outputs[:, None])
-        return _paired(self._weights * (own - mean), self._weights * (square - mean * mean))
+        return _paired(self._weights * (own - mean), self._weights * (square - mean * mean), out)
 
     def output_slopes(self, rows: np.ndarray) -> np.ndarray:
         shares = np.array([odds.take(rows) for odds in self._odds])
@@ -114,8 +126,8 @@ class SquaredLoss:
     def deviance(self) -> float:
         return float(self._weights @ self._residuals**2)
 
-    def slopes(self, outputs: np.ndarray, direction: np.ndarray) -> np.ndarray:
-        return _paired(direction[0] * self._weights * self._residuals, self._weights)
+    def slopes(self, outputs: np.ndarray, direction: np.ndarray, out: np.ndarray) -> np.ndarray:
+        return _paired(direction[0] * self._weights * self._residuals, self._weights, out)
 
     def output_slopes(self, rows: np.ndarray) -> np.ndarray:
         weights = self._weights[rows]
@@ -125,8 +137,29 @@ class SquaredLoss:
         return np.array([np.sum((self._weights * self._residuals) ** 2), self._weights.sum()])
 
 
-def _paired(gradients: np.ndarray, curvatures: np.ndarray) -> np.ndarray:
-    slopes = np.empty((len(gradients), 2))
+def _paired(gradients: np.ndarray, curvatures: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     slopes[:, 0] = gradients
     np.maximum(curvatures, _LEAST_CURVATURE, out=slopes[:, 1])
     return slopes
+
+
+@kernel
+def _shift(
+    output: _Output, n_fixed: int, amounts: np.ndarray, factors: np.ndarray, total: np.ndarray
+) -> float:
+    """Turn `factors` into the new odds. Returns the weighted rise in the rows' own scores."""
+    rise = 0.0
+    for row in range(len(amounts)):
+        factors[row] *= output.odds[row]
+        others = 1.0 if n_fixed else max(output.total[row] - output.odds[row], 0.0)
+        total[row] = factors[row] + others
+        rise += output.weights[row] * (amounts[row] * (output.wanted[row] == output.number))
+    return rise
+
+
+@kernel
+def _slopes(output: _Output, sign: float, slopes: np.ndarray) -> None:
+    for row in range(len(slopes)):
+        share, weight = output.odds[row] / output.total[row], output.weights[row]
+        slopes[row, 0] = sign * weight * ((output.wanted[row] == output.number) - share)
+        slopes[row, 1] = max(weight * (share - share * share), _LEAST_CURVATURE)

@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from evorules.engine.calls import without_dispatch
 from evorules.jit import inlined, kernel
+from evorules.rules.distil.covers import shards_of
 from evorules.rules.distil.drafts import FREE, Drafts
 from evorules.rules.distil.landscape import (
     Landscape,
     Tally,
     choose_test,
     count_rows,
-    mark_failures,
+    mark_passes,
     new_tally,
 )
 from evorules.rules.distil.splits import CLEARLY
@@ -21,21 +23,21 @@ from evorules.threads import Mapper, spans
 
 # With fewer cells than this, handing work to a thread takes longer than doing it.
 _CELLS_WORTH_A_THREAD = 50_000
-_ROWS_IN_A_SHARD = 2**16
 
 
 def polish(landscape: Landscape, drafts: Drafts, map_tasks: Mapper) -> np.ndarray:
     """Improve the drafts in place. Returns the worth of each."""
-    n_rows = len(landscape.codes)
+    n_rows, n_slots = len(landscape.slopes), drafts.attributes.shape[1]
+    shards = shards_of(n_rows)
     drafts.costs[drafts.attributes == FREE] = 0
-    if n_rows > _ROWS_IN_A_SHARD:
-        return np.array(
-            [_by_shards(landscape, drafts, draft, map_tasks) for draft in range(drafts.size)]
-        )
+    if len(shards) > 1:
+        tallies = [new_tally(landscape, n_slots, words) for words in shards]
+        on_shards = partial(_by_shards, landscape, tallies, drafts, map_tasks)
+        return np.array([on_shards(draft) for draft in range(drafts.size)])
 
     def by_drafts(part: slice) -> np.ndarray:
         some, worths = drafts.view(part), np.empty(part.stop - part.start)
-        _polish(landscape, new_tally(landscape, slice(0, n_rows)), some, worths)
+        _polish(landscape, new_tally(landscape, n_slots, shards[0]), some, worths)
         return worths
 
     is_quick = n_rows * len(landscape.on_offer) < _CELLS_WORTH_A_THREAD
@@ -66,11 +68,8 @@ def _climb(attributes: np.ndarray, fill_slot: Callable[[Any, int], float], conte
 @kernel
 def _polish(landscape: Landscape, tally: Tally, drafts: Drafts, worths: np.ndarray) -> None:
     for draft in range(len(worths)):
-        for row in range(len(tally.failures)):
-            tally.failures[row] = 0
         for slot in range(drafts.attributes.shape[1]):
-            if drafts.attributes[draft, slot] != FREE:
-                mark_failures(landscape, tally, drafts, draft, slot)
+            mark_passes(landscape, tally, drafts, draft, slot)
         context = landscape, tally, drafts, draft
         worths[draft] = _climb(drafts.attributes[draft], _fill_slot, context)
 
@@ -84,36 +83,45 @@ def _fill_slot(context: tuple[Landscape, Tally, Drafts, int], slot: int) -> floa
     count_rows(landscape, tally, slot, tried)
     worth = choose_test(landscape, tally, drafts, draft, slot, tried)
     if held != FREE or drafts.attributes[draft, slot] != FREE:
-        mark_failures(landscape, tally, drafts, draft, slot)
+        mark_passes(landscape, tally, drafts, draft, slot)
     return worth
 
 
-# The same steps, for Python to call.
-_count_rows = kernel(count_rows)
+@kernel
+def _recount(
+    landscape: Landscape,
+    drafts: Drafts,
+    draft: int,
+    changed: np.ndarray,
+    slot: int,
+    tried: np.ndarray,
+    shard: Tally,
+) -> None:
+    for other in changed:
+        mark_passes(landscape, shard, drafts, draft, other)
+    count_rows(landscape, shard, slot, tried)
+
+
 _choose_test = kernel(choose_test)
-_mark_failures = kernel(mark_failures)
 
 
-def _by_shards(landscape: Landscape, drafts: Drafts, draft: int, map_tasks: Mapper) -> float:
+def _by_shards(
+    landscape: Landscape, shards: list[Tally], drafts: Drafts, map_tasks: Mapper, draft: int
+) -> float:
     """One draft on a tall table, whose rows are shared among the threads."""
     attributes = drafts.attributes[draft]
-    shards = [new_tally(landscape, rows) for rows in spans(len(landscape.codes), _ROWS_IN_A_SHARD)]
-    whole = new_tally(landscape, slice(0, 0))
-
-    def count(changed: list[int], slot: int, tried: np.ndarray, shard: Tally) -> None:
-        for other in changed:
-            _mark_failures(landscape, shard, drafts, draft, other)
-        _count_rows(landscape, shard, slot, tried)
+    whole = new_tally(landscape, 0, slice(0, 0))
 
     def fill_slot(changed: list[int], slot: int) -> float:
-        held = attributes[[slot]]
+        held, accepted = attributes[[slot]], drafts.accepted[draft, slot].copy()
         tried = landscape.on_offer if held == FREE else held
-        map_tasks(partial(count, changed, slot, tried), shards)
+        recount = partial(_recount, landscape, drafts, draft, np.array(changed, int), slot, tried)
+        map_tasks(without_dispatch(recount, whole), shards)
         cells = slice(landscape.starts[tried.min()], landscape.starts[tried.max() + 1])
         whole.histogram[cells] = sum(shard.histogram[cells] for shard in shards)
-        whole.totals[:] = sum(shard.totals for shard in shards)
         worth = _choose_test(landscape, whole, drafts, draft, slot, tried)
-        changed[:] = [slot] if held != FREE or attributes[slot] != FREE else []
+        is_same = held == attributes[slot] and (accepted == drafts.accepted[draft, slot]).all()
+        changed[:] = [] if is_same else [slot]
         return worth
 
-    return _climb(attributes, fill_slot, np.flatnonzero(attributes != FREE).tolist())
+    return _climb(attributes, fill_slot, list(range(len(attributes))))

@@ -38,7 +38,7 @@ def sizes_of(distiller: Distiller, task: Task, encoding: Encoding) -> Sizes:
         ranks |= dict.fromkeys(rules.names.tolist(), rules.n_rules)
         if not fits or rules.n_rules <= max(_EVERY_SIZE_UP_TO, _STEP * fits[-1].size.n_rules):
             points = task.whole_points(rules.points)
-            misses = rules.loss.total(partial(task.misses, points), rules.covers)
+            misses = rules.loss.total(partial(task.misses, points, rules.covers))
             size = Size(points, 1 - misses / n_rows)
             surplus = distiller.surplus(rules, is_exact=size.score == 1)
             fits.append(_Fit(rules.names, size, rules.drafts.costs.sum(), surplus))

@@ -7,22 +7,22 @@ import numpy as np
 
 from evorules.data.encoding import Encoding
 from evorules.engine.conditions import Condition
-from evorules.rules.distil.covers import covers_of, sums_over
+from evorules.rules.distil.covers import covers_of
 from evorules.rules.distil.drafts import FREE, MAX_SLOTS, Drafts, blank_drafts, drafts_of, joined
 from evorules.rules.distil.ensemble import Ensemble
 from evorules.rules.distil.landscape import Landscape, landscape_of
 from evorules.rules.distil.polish import polish
+from evorules.rules.distil.sampling import SAMPLE_ROWS, sample_of, with_slopes
 from evorules.rules.distil.shards import ALONE
 from evorules.rules.distil.starts import seeded, varied
+from evorules.rules.distil.sums import SHARED, sums_over
 from evorules.threads import Mapper
 
 # How many drafts a search starts from, by their source.
 _FROM_THE_POOL, _VARIED, _SEEDED, _SEEDED_IF_THOROUGH = 3, 4, 4, 60
 _FINALISTS, _FINALISTS_AFTER_HEATS = 8, 2
-# A table with over twice as many rows or columns has heats on a sample of this size.
-_SAMPLE_ROWS, _SAMPLE_COLUMNS = 2000, 50
-# The share of the sample that is drawn by gradient; the rest is by curvature.
-_BY_GRADIENT = 0.7
+# A table with over twice a sample's rows or columns has heats on a sample.
+_SAMPLE_COLUMNS = 50
 _SMALLEST_POOL_LIMIT = 400
 
 
@@ -42,14 +42,14 @@ class Searcher:
         map_tasks: Mapper,
     ) -> None:
         self._rng, self._map = rng, map_tasks
-        self._table = table = landscape_of(codes, encoding)
+        self._table = table = landscape_of(codes, encoding, map_tasks)
         self.threshold_cost = table.test_cost + max(table.bound_costs.max(), 0)
         """The nats in the dearest test with one bound."""
         n_slots = min(max_conditions, MAX_SLOTS, codes.shape[1])
         self._shape = n_slots, int(np.diff(table.starts).max())
         self._pool = drafts_of(pool, *self._shape)
         self._pool_limit = max(2 * len(pool), _SMALLEST_POOL_LIMIT)
-        self._is_tall = len(codes) > 2 * _SAMPLE_ROWS
+        self._is_tall = len(codes) > 2 * SAMPLE_ROWS
         # A tall table's pool is matched anew against each sample.
         self._pool_covers = None if self._is_tall else self.covers_of(self._pool)
 
@@ -57,7 +57,7 @@ class Searcher:
         return blank_drafts(count, *self._shape)
 
     def covers_of(self, drafts: Drafts) -> np.ndarray:
-        return covers_of(drafts, self._table.columns)
+        return covers_of(drafts, self._table.columns, self._map)
 
     def new_rule(
         self, rules: Ensemble, output: np.ndarray, price: float, thorough: bool
@@ -90,11 +90,11 @@ class Searcher:
         self, rules: Ensemble, outputs: np.ndarray, direction: np.ndarray, price: float
     ) -> Landscape:
         landscape = self._table._replace(ridge=rules.ridge, price=price)
-        return _with_slopes(landscape, rules.loss.slopes(outputs, direction))
+        return with_slopes(landscape, rules.loss.slopes(outputs, direction), self._map)
 
     def _finalists(self, whole: Landscape, n_seeded: int, kin: Drafts, own: Drafts) -> Drafts:
         """The best distinct drafts, polished on the whole table. `own` has a place for sure."""
-        heats = _sample_of(whole, self._rng) if self._is_tall else whole
+        heats = sample_of(whole, self._rng, self._map) if self._is_tall else whole
         starts = joined(
             self._best_of_pool(heats),
             seeded(self.blank(n_seeded), heats, self._rng) if n_seeded else self.blank(1),
@@ -111,8 +111,8 @@ class Searcher:
     def _best_of_pool(self, heats: Landscape) -> Drafts:
         covers = self._pool_covers
         if covers is None:
-            covers = covers_of(self._pool, heats.columns)
-        gradients, curvatures = sums_over(covers, heats.slopes)
+            covers = covers_of(self._pool, heats.columns, self._map)
+        gradients, curvatures = sums_over(covers, heats.slopes).T
         gains = gradients**2 / (curvatures * (1 - curvatures / heats.curvature) + heats.ridge)
         return self._pool.take(np.argsort(-gains, kind="stable")[:_FROM_THE_POOL])
 
@@ -130,10 +130,10 @@ class Searcher:
         self, whole: Landscape, drafts: Drafts, covers: np.ndarray, rules: Ensemble, kin: np.ndarray
     ) -> Found | None:
         """The draft of most worth once the `kin` among the rules have adjusted their points."""
-        basis = rules.covers[kin]
-        gradients, curvatures = sums_over(covers, whole.slopes)
-        shared = rules.loss.overlaps(np.concatenate([basis, covers]), whole.slopes, len(kin))
-        hessian, shared = shared[: len(kin)] + np.diag(rules.ridges()[kin]), shared[len(kin) :]
+        basis = rules.covers_of(kin)
+        sums = rules.loss.sums_over(np.concatenate([basis, covers]), whole.slopes, len(kin))
+        hessian = sums[: len(kin), SHARED:] + np.diag(rules.ridges()[kin])
+        (gradients, curvatures), shared = sums[len(kin) :, :SHARED].T, sums[len(kin) :, SHARED:]
         novelty = curvatures - (np.linalg.solve(hessian, shared.T).T * shared).sum(axis=1)
         lengths = (drafts.attributes != FREE).sum(axis=1)
         gains = gradients**2 / (novelty + whole.ridge) * whole.discount**lengths
@@ -150,24 +150,3 @@ class Searcher:
         self._pool = joined(self._pool, drafts).view(slice(-self._pool_limit, None))
         if self._pool_covers is not None:
             self._pool_covers = np.concatenate([self._pool_covers, covers])[-self._pool_limit :]
-
-
-def _with_slopes(landscape: Landscape, slopes: np.ndarray) -> Landscape:
-    """Take out of the gradients what the starting points would absorb."""
-    gradients, curvatures = slopes.T
-    curvature = float(curvatures.sum())
-    gradients -= curvatures * (gradients.sum() / curvature)
-    return landscape._replace(slopes=slopes, curvature=curvature)
-
-
-def _sample_of(whole: Landscape, rng: np.random.Generator) -> Landscape:
-    """Rows drawn by the size of their slopes, and weighted so that all sums stay unbiased."""
-    gradients, curvatures = whole.slopes.T
-    sizes = np.abs(gradients)
-    shares = sizes * (_BY_GRADIENT / (sizes.sum() or 1))
-    shares += curvatures * ((1 - _BY_GRADIENT) / whole.curvature)
-    chances = np.minimum(_SAMPLE_ROWS * shares, 1)
-    rows = np.flatnonzero(rng.random(len(chances)) < chances)
-    codes = whole.codes[rows]
-    sample = whole._replace(codes=codes, columns=np.ascontiguousarray(codes.T))
-    return _with_slopes(sample, whole.slopes[rows] / chances[rows, None])

@@ -39,6 +39,15 @@ def gain(gradient: float, curvature: float, terms: Terms) -> float:
 
 
 @inlined
+def totals_of(histogram: np.ndarray, start: int, stop: int) -> tuple[float, float]:
+    gradient = curvature = 0.0
+    for code in range(start, stop):
+        gradient += histogram[code, 0]
+        curvature += histogram[code, 1]
+    return gradient, curvature
+
+
+@inlined
 def best_run(
     histogram: np.ndarray,
     terms: Terms,
@@ -49,10 +58,7 @@ def best_run(
 ) -> tuple[float, float]:
     """The best run of bins. It may have a second bound, unless `closing_cost` is negative."""
     may_close, last = int(closing_cost >= 0), len(histogram) - 1
-    gradient = curvature = 0.0
-    for code in range(FIRST_VALUE, last + 1):
-        gradient += histogram[code, 0]
-        curvature += histogram[code, 1]
+    gradient, curvature = totals_of(histogram, FIRST_VALUE, last + 1)
     gap_gradient, gap_curvature = histogram[MISSING, 0], histogram[MISSING, 1]
     has_gaps = gap_curvature > 0
 
@@ -97,10 +103,7 @@ def best_run(
                 previous = code
         if may_close:
             start, stop, bounds_cost = low, high, bound_cost + closing_cost
-            gradient = curvature = 0.0
-            for code in range(start, stop + 1):
-                gradient += histogram[code, 0]
-                curvature += histogram[code, 1]
+            gradient, curvature = totals_of(histogram, start, stop + 1)
 
     if best > to_beat:
         for code in range(last + 1):
@@ -114,11 +117,9 @@ def best_set(
     histogram: np.ndarray, terms: Terms, to_beat: float, accepted: np.ndarray, listed: np.ndarray
 ) -> tuple[float, float]:
     """The best `in` or `not in` list, of the categories with the highest or lowest residuals."""
-    gradient = curvature = 0.0
+    gradient, curvature = totals_of(histogram, 0, len(histogram))
     n_present = 0
     for code in range(len(histogram)):
-        gradient += histogram[code, 0]
-        curvature += histogram[code, 1]
         n_present += histogram[code, 1] > 0
 
     best, best_cost = -np.inf, 0.0

@@ -14,7 +14,7 @@ def seeded(blank: Drafts, landscape: Landscape, rng: np.random.Generator) -> Dra
 
     The first stays empty, which makes its search a greedy one, and the next few get one test.
     """
-    count, width = blank.size, landscape.codes.shape[1]
+    count, width = blank.size, len(landscape.columns)
     n_tests = min(blank.attributes.shape[1], 2)
     errors = np.abs(landscape.slopes[:, 0]).cumsum()
     rows = errors.searchsorted(rng.random((count, 1)) * errors[-1])
@@ -22,7 +22,7 @@ def seeded(blank: Drafts, landscape: Landscape, rng: np.random.Generator) -> Dra
     steps = (rng.random((count, 2)) * (width, width - 1)).astype(np.int64) + 1
     attributes = steps.cumsum(axis=1)[:, :n_tests] % width
 
-    codes = landscape.codes[rows, attributes][..., None]
+    codes = landscape.columns[attributes, rows][..., None]
     sizes = landscape.starts[attributes + 1] - landscape.starts[attributes]
     middles = (FIRST_VALUE + sizes[..., None] - 1) / 2
     every, bounds = np.arange(blank.accepted.shape[2]), (codes + middles) / 2

@@ -7,9 +7,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from evorules.data.encoding import Encoding
-from evorules.rules.distil.covers import spread
+from evorules.rules.distil.covers import rows_in
 from evorules.rules.distil.losses import Loss, SoftmaxLoss, SquaredLoss
 from evorules.rules.distil.offspring import offspring_of
+from evorules.rules.distil.sums import totals_by_row
 from evorules.rules.sizes import MAX_EXPONENT, MAX_UNITS
 
 # The unit of a numeric target is at most this share of its standard deviation.
@@ -37,8 +38,8 @@ class Task(Protocol):
     def whole_points(self, points: np.ndarray) -> np.ndarray:
         """The loss's points, [the start and then each rule, output], in the user's units."""
 
-    def misses(self, points: np.ndarray, covers: np.ndarray, rows: slice) -> float:
-        """The total error of whole points on some rows. The score is 1 less its mean."""
+    def misses(self, points: np.ndarray, covers: np.ndarray, words: slice) -> float:
+        """The total error of whole points on some words of rows. The score is 1 less its mean."""
 
     def evidence(self, rows: np.ndarray) -> np.ndarray:
         """The total of some rows' targets, for each output."""
@@ -70,10 +71,10 @@ class Classification:
         units[0] -= units[0].min()
         return units
 
-    def misses(self, points: np.ndarray, covers: np.ndarray, rows: slice) -> float:
-        labels = self.labels[rows]
-        totals = np.column_stack([_totals(covers, column, len(labels)) for column in points.T])
-        return float(np.sum(self._weights[rows] * (totals.argmax(axis=1) != labels)))
+    def misses(self, points: np.ndarray, covers: np.ndarray, words: slice) -> float:
+        labels, weights = self.labels[rows_in(words)], self._weights[rows_in(words)]
+        totals = np.column_stack([_totals(covers, column, words) for column in points.T])
+        return float(np.sum(weights * (totals[: len(labels)].argmax(axis=1) != labels)))
 
     def evidence(self, rows: np.ndarray) -> np.ndarray:
         return np.bincount(self.labels[rows], minlength=self._n_classes)
@@ -101,10 +102,10 @@ class Regression:
         amounts[0] += self._mean
         return np.rint(amounts / 10.0**self.exponent).astype(np.int64)
 
-    def misses(self, points: np.ndarray, covers: np.ndarray, rows: slice) -> float:
-        amounts = self._amounts[rows]
-        predicted = _totals(covers, points[:, 0], len(amounts)) * 10.0**self.exponent
-        return float(np.sum(self._weights[rows] * ((predicted - amounts) / self._scale) ** 2))
+    def misses(self, points: np.ndarray, covers: np.ndarray, words: slice) -> float:
+        amounts, weights = self._amounts[rows_in(words)], self._weights[rows_in(words)]
+        predicted = _totals(covers, points[:, 0], words)[: len(amounts)] * 10.0**self.exponent
+        return float(np.sum(weights * ((predicted - amounts) / self._scale) ** 2))
 
     def evidence(self, rows: np.ndarray) -> np.ndarray:
         return self._amounts[rows].sum(keepdims=True)
@@ -117,6 +118,6 @@ def _averaging_one(weights: np.ndarray | None, n_rows: int) -> np.ndarray:
     return shares / shares.mean()
 
 
-def _totals(covers: np.ndarray, points: np.ndarray, n_rows: int) -> np.ndarray:
+def _totals(covers: np.ndarray, points: np.ndarray, words: slice) -> np.ndarray:
     givers = points.nonzero()[0]
-    return spread(covers[givers], points[givers].astype(np.float64), 64 * covers.shape[1])[:n_rows]
+    return totals_by_row(covers[givers], points[givers].astype(np.float64), words)
