@@ -86,6 +86,14 @@ def test_single_rows_equal_test_then_train(model, class_weight):
     assert [model.predict_one(row) for _, row in X[::40].iterrows()] == list(model.predict(X[::40]))
 
 
+@pytest.mark.parametrize("reward", [[[-1, -9], [-5, -2]], [[3, -40], [-1, 2]], [[1, 1], [1, 1]]])
+def test_single_rows_follow_a_matrix_of_rewards(reward):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(4, size=(200, 5)), rng.integers(2, size=200)
+    model = XCSClassifier(reward=reward, n_steps=100, covering="label", random_state=0).fit(X, y)
+    assert [model.predict_one(row) for row in X] == model.predict(X).tolist()
+
+
 @pytest.mark.parametrize("stop", [1, 40, 508])
 def test_a_saved_stream_goes_on_exactly(model, stop, tmp_path):
     X, y = changing(model)

@@ -42,6 +42,17 @@ def test_the_first_printed_rule_that_matches_decides(n_classes):
     assert len(set(matched[:150].argmax(axis=1))) == len(rules), "a rule decides no training row"
 
 
+@pytest.mark.parametrize(
+    ("n_rows", "n_passes", "n_steps"),
+    [(10_000, None, 1_000_000), (300_000, None, 1_200_000), (300_000, 100, 30_000_000)],
+)
+def test_a_tall_table_gets_fewer_passes_by_default(n_rows, n_passes, n_steps):
+    planned, y = [], np.arange(n_rows) % 2
+    model = ZCSDMClassifier(n_passes=n_passes, init="empty")
+    model.fit(y[:, None], y, callback=lambda _, done, total: planned.append(total) or True)
+    assert planned == [n_steps]
+
+
 def test_it_learns_real_data_as_a_short_list():
     X, y = read_table("builtin:breast-cancer")
     model = ZCSDMClassifier(random_state=0).fit(X[::2], y[::2])

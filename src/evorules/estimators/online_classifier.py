@@ -67,13 +67,18 @@ class OnlineClassifier(RowByRowEstimator, TabularClassifier):
     def _predictions(self, votes: np.ndarray) -> np.ndarray:
         return self.classes_[self._probabilities(votes).argmax(axis=1)]
 
+    def _ranker(self, votes: np.ndarray) -> Callable[[], list[float]]:
+        """Numbers in the order of one row's `_class_scores`, or none, by the quickest way.
+
+        NumPy's overhead on so few is several times the cost of matching.
+        """
+        return lambda: self._class_scores(votes)[0].tolist()
+
     def _decider(self, votes: np.ndarray) -> Callable[[], Any]:
-        labels, view = list(self.class_places_), self._class_scores(votes)[0]
-        # Scores that are just a part of the votes need not be asked for again.
-        is_view = np.shares_memory(view, votes)
+        labels, rank = list(self.class_places_), self._ranker(votes)
 
         def decide() -> Any:
-            scores = (view if is_view else self._class_scores(votes)[0]).tolist()
+            scores = rank()
             ranked = sorted(scores)
             if len(ranked) > 1 and ranked[-1] - ranked[-2] > _CLEAR_LEAD * sum(ranked):
                 return labels[scores.index(ranked[-1])]

@@ -1,6 +1,7 @@
 """UCS as a scikit-learn classifier."""
 
 import math
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from types import SimpleNamespace
@@ -180,6 +181,9 @@ class UCSClassifier(NicheParameters, PopulationClassifier):
 
     def _class_scores(self, votes: np.ndarray) -> np.ndarray:
         return votes[..., PAYOFF if "accuracy" in self._vote_factors() else FITNESS]
+
+    def _ranker(self, votes: np.ndarray) -> Callable[[], list[float]]:
+        return self._class_scores(votes)[0].tolist  # The scores are a view of the votes.
 
     def _vote_factors(self) -> tuple[str, ...]:
         census = self.population_.census

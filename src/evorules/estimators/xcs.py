@@ -1,5 +1,6 @@
 """XCS as a scikit-learn classifier."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any
@@ -149,6 +150,15 @@ class XCSClassifier(XCSParameters, PopulationClassifier):
 
     def _class_scores(self, votes: np.ndarray) -> np.ndarray:
         return np.maximum(self._prediction_array(votes) - min(self._rewards().min(), 0), 0)
+
+    def _ranker(self, votes: np.ndarray) -> Callable[[], list[float]]:
+        row, least = votes[0], min(float(self._rewards().min()), 0)
+
+        def rank() -> list[float]:
+            scores = [max(pay / fitness - least, 0) for fitness, pay in row.tolist() if fitness]
+            return scores if len(scores) == len(row) else []
+
+        return rank
 
     def _errors(
         self, votes: np.ndarray, probabilities: np.ndarray, chosen: np.ndarray, targets: np.ndarray

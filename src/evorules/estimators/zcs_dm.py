@@ -1,5 +1,7 @@
 """ZCS-DM as a scikit-learn classifier."""
 
+import math
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any
@@ -21,6 +23,10 @@ from evorules.systems import accuracy, settings, zcs, zcs_dm
 from evorules.systems.ordering import order_rules
 from evorules.systems.seeding import populate
 
+_PASSES = 100
+# A population of a few hundred rules gains nothing from more.
+_ENOUGH_STEPS = 1_000_000
+
 
 @dataclass(repr=False, eq=False)
 class ZCSDMClassifier(PopulationClassifier):
@@ -33,7 +39,8 @@ class ZCSDMClassifier(PopulationClassifier):
     Parameters
     ----------
     population_size : N, the number of rules.
-    n_passes : I, the passes over the training rows.
+    n_passes : I, the passes over the training rows. None is 100, or beyond 10,000 rows as many as
+        take a million steps.
     deterministic : detAS. Act on the class with the most strength, or else by roulette.
     initial_strength : S, the strength of a first or covering rule.
     reward : R, which the acting rules share if they are right.
@@ -60,7 +67,7 @@ class ZCSDMClassifier(PopulationClassifier):
 
     _: KW_ONLY
     population_size: int = 400
-    n_passes: int = 100
+    n_passes: int | None = None
     deterministic: bool = True
     initial_strength: float = 100
     reward: float = 1000
@@ -98,7 +105,8 @@ class ZCSDMClassifier(PopulationClassifier):
 
     def _phases(self, data: TrainingSet) -> list[tuple[Teacher, int]]:
         n_rows = len(data.codes)
-        return [(self._teacher(n_rows), whole("n_passes", self.n_passes) * n_rows)]
+        n_passes = settings.given_or(self.n_passes, min(_PASSES, math.ceil(_ENOUGH_STEPS / n_rows)))
+        return [(self._teacher(n_rows), whole("n_passes", n_passes) * n_rows)]
 
     def _teacher(self, n_rows: float = accuracy.ENDLESS) -> Teacher:
         population = self.population_
@@ -134,6 +142,9 @@ class ZCSDMClassifier(PopulationClassifier):
         # The rule decides even if it is usually wrong, so no other class may come out ahead.
         others = np.minimum(rest * (1 - fitness), 0.99 * fitness)
         return np.where(decided, fitness, others)
+
+    def _ranker(self, votes: np.ndarray) -> Callable[[], list[float]]:
+        return votes[0, :, FITNESS].tolist  # Only the deciding rule votes.
 
     def _rule_set(self) -> RuleSet:
         statistics = {"fitness": "prediction", "strength": "fitness", "experience": "experience"}
