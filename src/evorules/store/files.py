@@ -40,11 +40,13 @@ def save(model: Any, path: PathLike) -> None:
         },
         "state": to_json(model.export_state()),
     }
-    document["checksum"] = checksum(document)
-    # A line for each key, so that `head` shows what the file is.
-    lines = [f"{_compact(key)}: {_compact(value)}" for key, value in document.items()]
+    texts = {key: _canonical(value) for key, value in document.items()}
     with replacing(path) as file:
-        file.write("{\n" + ",\n".join(lines) + "\n}\n")
+        # A line for each key, so that `head` shows what the file is.
+        file.write("{\n")
+        for key, text in texts.items():
+            file.writelines([f'"{key}": ', text, ",\n"])
+        file.write(f'"checksum": "{_checksum_of(texts)}"\n}}\n')
 
 
 def load(path: PathLike) -> Any:
@@ -66,12 +68,21 @@ def load(path: PathLike) -> Any:
 
 def checksum(document: dict[str, Any]) -> str:
     """A hash of the content, which spacing, line ends and the order of keys do not change."""
-    content = {key: value for key, value in document.items() if key != "checksum"}
-    return "sha256:" + hashlib.sha256(_compact(content, sort_keys=True).encode()).hexdigest()
+    return _checksum_of({key: _canonical(document[key]) for key in document if key != "checksum"})
 
 
-def _compact(value: Any, sort_keys: bool = False) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False, sort_keys=sort_keys)
+def _checksum_of(texts: dict[str, str]) -> str:
+    """That of a document's `_canonical` text, from the texts of its values."""
+    digest = hashlib.sha256()
+    for place, key in enumerate(sorted(texts)):
+        digest.update(f"{',' if place else '{'}{_canonical(key)}:".encode())
+        digest.update(texts[key].encode())
+    digest.update(b"}")
+    return "sha256:" + digest.hexdigest()
+
+
+def _canonical(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False, sort_keys=True)
 
 
 def _model_class(name: Any) -> Any:
