@@ -123,6 +123,13 @@ def test_times_of_day_and_booleans_with_gaps(read):
     assert X["b"].tolist() == [True, pd.NA]
 
 
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}])
+def test_times_of_day_have_no_part_in_the_decimal_mark(read, options):
+    X, _ = read("t;a;b;y\n08:30;1,234;1,5;p\n18:07:30;2,500;2;q\n;3;4;q\n", **options)
+    assert X["t"].dropna().tolist() == [8.5, 18.125]
+    assert X["a"].tolist() == [1.234, 2.5, 3]
+
+
 @given(
     st.lists(st.integers(-(10**11), 10**11), min_size=1, max_size=10),
     st.sampled_from([",.", ".,", " ,", "'.", "_.", "_,"]),

@@ -154,6 +154,6 @@ def _hours(text: pa.Array) -> pa.Array:
         for part in pc.extract_regex(text, _CLOCK).flatten()
     )
     total = hours + (minutes + other_minutes) / 60 + seconds / 3600
-    # With an exponent, 1.125 cannot be taken for a thousand and more.
-    digits = pa.array(total.round(6), from_pandas=True).cast(pa.string())
-    return pc.binary_join_element_wise(digits, "e0", "")
+    # A decimal mark of our own would pass for the file's, or be misread by it.
+    millionths = pa.array(np.rint(total * 1e6), from_pandas=True).cast(pa.int64())
+    return pc.binary_join_element_wise(millionths.cast(pa.string()), "e-6", "")
