@@ -211,6 +211,10 @@ def test_the_header_is_told_from_the_data(read, content, names, n_rows):
     assert (list(X), len(X)) == (names, n_rows)
 
 
+def test_a_row_that_equals_a_header_of_numbers_is_data(read):
+    assert read("0,1,2\n1,1,0\n0,1,2\n2,0,1\n", header=True)[1].tolist() == [0, 2, 1]
+
+
 def test_options_overrule_the_layout(read):
     assert list(read("90,5,y\n2,3,1\n4,4,0\n", "y")[0]) == ["90", "5"]
     assert list(read("1,5,0\n2,3,1\n4,4,0\n", header=True)[0]) == ["1", "5"]

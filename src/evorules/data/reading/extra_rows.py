@@ -7,6 +7,7 @@ import numpy as np
 
 from evorules.data.reading.cells import Chunk, RawTable
 from evorules.data.reading.columns import Column
+from evorules.data.reading.header import is_word
 from evorules.data.reading.messages import notice
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
@@ -15,7 +16,8 @@ _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 def without_extra_rows(chunk: Chunk, raw: RawTable) -> Chunk:
     """Drop empty rows, and copies of the header where files were joined."""
     extra = chunk.empty_rows()
-    if raw.has_header and raw.delimiter:
+    # Below a header of figures alone, such as 0,1,2, an equal row may well be data.
+    if raw.has_header and raw.delimiter and any(map(is_word, raw.names)):
         extra |= chunk.rows_equal_to(raw.names)
     return chunk.select(~extra)
 
