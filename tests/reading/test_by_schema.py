@@ -81,6 +81,12 @@ def test_one_row_is_read_as_it_was_in_training(model):
     assert X.iloc[1].dropna().tolist() == ["1", False]
 
 
+def test_dates_with_dots_follow_a_training_file_that_had_the_month_first():
+    model = fit(*read_table(io.StringIO("day,y\n01.31.2024,a\n12.15.2024,b\n")))
+    X = read_for_model(model, io.StringIO("day\n12.01.2024\n"))
+    assert X["day"].tolist() == [pd.Timestamp("2024-12-01")]
+
+
 def test_read_table_like_a_model(model, training):
     X, y = read_table(io.StringIO(as_csv(FRAME.head(2))), like=model)
     assert X.astype(object).equals(training[0].head(2).astype(object))

@@ -102,17 +102,18 @@ class Conventions:
         return self._marks.setdefault(column.name, mark or ".")
 
     def _order(self, column: Column, others: EveryColumn) -> str:
-        dates = column.dates
-        if dates.order:
-            return self._orders.setdefault(column.name, dates.order)
+        dates, earlier = column.dates, self._earlier.get("date_order")
+        with_dots = earlier or "dmy"
+        if order := dates.order(with_dots):
+            return self._orders.setdefault(column.name, order)
         if column.name in self._orders or not dates.in_doubt.any():
             return self._orders.get(column.name, "dmy")
         order = _agreed(
-            other.dates.order
+            other.dates.order(with_dots)
             for other in others()
             if other.holds_text and matches(other.text[:HEAD], ANY_DATE).any()
-        ) or self._earlier.get("date_order")
-        if not order:
+        )
+        if not (order := order or earlier):
             raise InputError(
                 f"Column {quoted(column.name)}: {column.cite(dates.in_doubt)} may have the day or "
                 "the month first. Say which: --date-order dmy or --date-order mdy"

@@ -34,13 +34,12 @@ class Dates:
     def readable(self) -> np.ndarray:
         return ~(np.isnat(self.values("dmy")) & np.isnat(self.values("mdy")))
 
-    @cached_property
-    def order(self) -> str | None:
-        """Day first or month first, if the dates show which. With dots, the day is first."""
+    def order(self, with_dots: str) -> str | None:
+        """Day first or month first, if the dates show which, or else if they have dots."""
         lead = np.isnat(self.values("mdy")).sum() - np.isnat(self.values("dmy")).sum()
         if lead:
             return "dmy" if lead > 0 else "mdy"
-        return "dmy" if matches(self._text, r"^\d\d?\.").any() else None
+        return with_dots if matches(self._text, r"^\d\d?\.").any() else None
 
     @cached_property
     def in_doubt(self) -> np.ndarray:
