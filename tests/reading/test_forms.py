@@ -2,6 +2,7 @@
 
 import bz2
 import csv
+import datetime
 import gzip
 import io
 import lzma
@@ -16,6 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evorules import InputError, read_table
+from evorules.data.encoding import Encoding
 from evorules.data.reading import delimited, text
 from evorules.limits import LIMITS
 
@@ -125,6 +127,36 @@ def test_sources_other_than_files(monkeypatch):
     for source in "-", io.StringIO(CLEAN), binary, frame, polars.from_pandas(frame):
         assert_clean(*read_table(source))
     assert not binary.closed
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pd.cut([1, 5, 9], 3),
+        pd.period_range("2024-01", periods=3, freq="M"),
+        pd.date_range("2024-01-01", periods=3),
+        [(0, 1), (0, 2), (1, 1)],
+        [1, 2, "more"],
+    ],
+)
+def test_any_categories_of_a_frame_are_those_that_a_model_finds_in_it(cells):
+    column = pd.Series(cells, dtype="category").reindex(range(4))
+    frame = pd.DataFrame({"c": column, "y": Y_CLEAN})
+    X, _ = read_table(frame)
+    assert X["c"].dropna().tolist() == list(map(str, cells))
+    encoding = Encoding.fit(X)
+    assert encoding.encode(frame[["c"]]).tolist() == encoding.encode(X).tolist()
+
+
+def test_typed_times_of_day_are_hours():
+    times = [datetime.time(18, 30), None, datetime.time(7, 15, 0, 250), datetime.time()]
+    X, _ = read_table(pd.DataFrame({"t": times, "y": Y_CLEAN}))
+    assert X["t"].dropna().tolist() == [18.5, 7.25, 0]
+
+
+def test_an_array_is_refused_clearly():
+    with pytest.raises(InputError, match="not ndarray"):
+        read_table(np.zeros((3, 3)))
 
 
 def test_parquet_leaves_out_the_index_and_lists(tmp_path, caplog):

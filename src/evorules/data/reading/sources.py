@@ -79,7 +79,7 @@ def _open(source: Any, request: Request, cleanup: ExitStack) -> RawTable:
 
 
 def _open_bytes(source: Any, cleanup: ExitStack) -> io.BufferedReader:
-    if source == STANDARD_INPUT:
+    if isinstance(source, str) and source == STANDARD_INPUT:
         source = getattr(sys.stdin, "buffer", sys.stdin)
     if isinstance(source, str | os.PathLike):
         try:

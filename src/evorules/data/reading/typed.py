@@ -38,6 +38,9 @@ def open_frame(frame: Any) -> RawTable:
 
 
 def _to_arrow(column: pd.Series) -> pa.Array:
+    if column.dtype == "category" and column.cat.categories.dtype.kind not in "biuf":
+        # Intervals, periods and dates get the names by which a model will look them up.
+        column = column.map(str, na_action="ignore").astype("category")
     try:
         return pa.array(column)
     except (pa.ArrowException, OverflowError):  # Objects of several types.
@@ -93,4 +96,6 @@ def _cells(column: pa.Array) -> pa.Array:
         return pa.array(column.to_numpy(zero_copy_only=False).astype(float), from_pandas=True)
     if types.is_duration(column.type):
         return pa.array(column.to_pandas().dt.total_seconds())
+    if types.is_time(column.type):  # With fractions of a second, it would not read as hours.
+        column = column.cast(pa.time32("s"), safe=False)
     return column if types.is_integer(column.type) else column.cast(pa.string())
