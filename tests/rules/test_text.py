@@ -96,6 +96,19 @@ def test_a_mistake_in_a_written_rule_is_named(text, message):
         parse_rules(text, ENCODING)
 
 
+@pytest.mark.parametrize("category", ["missing", "is missing", "is not missing", "or missing"])
+def test_a_category_is_not_taken_for_a_test_of_gaps(category):
+    encoding = Encoding([Attribute("a", "category", categories=(category, "b"))])
+    (rule,) = parse_rules(f"IF {condition_text({0: 0b100}, encoding)} THEN x", encoding)
+    assert condition_of(rule, encoding) == {0: 0b100}
+
+
+def test_a_written_bound_of_minus_zero_is_zero():
+    X = pd.DataFrame({"age": [0.0, 5.0]})
+    model = UCSClassifier(init="IF age <= -0.0 THEN young", n_steps=0).fit(X, ["young", "old"])
+    assert model.rules_.matches(X)[:, 0].tolist() == [True, False]
+
+
 def test_a_written_bound_is_used_exactly():
     X = pd.DataFrame({"age": [10, 30, 50, 70]})
     model = UCSClassifier(init="IF age > 33.3 THEN old", n_steps=0).fit(

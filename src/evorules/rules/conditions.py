@@ -14,7 +14,7 @@ from evorules.errors import InputError
 
 ALWAYS = "always"
 _NEEDS_QUOTES = re.compile(
-    r"""^$ | ^[\s(] | \s$ | \s\s | [<>={},;"!\#] | ^(missing|always)$
+    r"""^$ | ^[\s(] | \s$ | \s\s | [<>={},;"!\#] | ^((is\ )?missing|always)$
         | \b(IF|AND|THEN|ELSE|NOT)\b | \s(in|is|not|or)(\s|$)""",
     re.VERBOSE,
 )

@@ -156,4 +156,4 @@ class _LineReader:
         bound = float(numbers_of(cell, attribute.name, attribute.kind)[0])
         if not np.isfinite(bound):
             raise ValueError(f"{text.strip()} is not a finite bound.")
-        return bound
+        return bound + 0.0  # Binning would put 0 above an edge of -0.
