@@ -109,6 +109,10 @@ class Encoding:
         """Write the codes of the ordered attributes, given their `numbers`."""
         _find_bins(numbers, self._edges, self._edge_starts, self.ordered, self._places, codes)
 
+    def bin_ranges(self) -> np.ndarray:
+        """For each ordered attribute, the steps from its first bin to its last, or at least 1."""
+        return np.maximum(np.diff(self._edge_starts), 1)
+
     def to_data(self) -> list[dict[str, Any]]:
         return [attribute.to_data() for attribute in self.attributes]
 

@@ -91,8 +91,7 @@ def _points(rows: np.ndarray, encoding: Encoding) -> np.ndarray:
     bins = rows[:, encoding.ordered].astype(np.float64)
     present = bins != MISSING
     means = bins.sum(axis=0) / np.maximum(present.sum(axis=0), 1)
-    spans = [max(encoding.attributes[index].n_values - 1, 1) for index in encoding.ordered]
-    parts = [np.where(present, bins, means) / spans]
+    parts = [np.where(present, bins, means) / encoding.bin_ranges()]
     for index in encoding.nominal:
         commonest = np.argsort(-np.bincount(rows[:, index]), kind="stable")[:_MAX_ONE_HOT]
         # Scaled so that two categories are as far apart as the ends of a numeric range.

@@ -6,7 +6,7 @@ from typing import Any
 
 @dataclass(repr=False, eq=False)
 class NicheParameters:
-    """Of any system that breeds in niches. None follows the data."""
+    """Of any system that breeds in niches. A parameter left as None follows the data."""
 
     _: KW_ONLY
     population_size: int | None = None

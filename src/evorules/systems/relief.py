@@ -41,9 +41,9 @@ def relief_scores(
 def _points(codes: np.ndarray, encoding: Encoding) -> np.ndarray:
     """Cells whose difference, capped at 1, is their distance. A missing number is middling."""
     points = codes.astype(np.float32)
-    spans = [max(encoding.attributes[index].n_values - 1, 1) for index in encoding.ordered]
     bins = points[:, encoding.ordered]
-    points[:, encoding.ordered] = np.where(bins == MISSING, 0.5, (bins - FIRST_VALUE) / spans)
+    scaled = (bins - FIRST_VALUE) / encoding.bin_ranges()
+    points[:, encoding.ordered] = np.where(bins == MISSING, 0.5, scaled)
     return points
 
 
