@@ -148,6 +148,18 @@ def test_any_categories_of_a_frame_are_those_that_a_model_finds_in_it(cells):
     assert encoding.encode(frame[["c"]]).tolist() == encoding.encode(X).tolist()
 
 
+def test_a_typed_infinity_is_missing(caplog):
+    X, _ = read_table(pd.DataFrame({"ratio": [0.5, np.inf, 2, -np.inf], "y": Y_CLEAN}))
+    assert X["ratio"].isna().tolist() == [False, True, False, True]
+    assert "'inf' on line 2" in caplog.text
+
+
+def test_typed_numbers_can_be_edited():
+    X, _ = read_table(pd.DataFrame({"a": [0.5, 1, 2, 3], "b": [4, 2, 2, 3], "y": Y_CLEAN}))
+    X.iloc[0] = 7
+    assert X.iloc[0].tolist() == [7, 7]
+
+
 def test_typed_times_of_day_are_hours():
     times = [datetime.time(18, 30), None, datetime.time(7, 15, 0, 250), datetime.time()]
     X, _ = read_table(pd.DataFrame({"t": times, "y": Y_CLEAN}))

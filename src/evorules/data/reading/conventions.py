@@ -59,7 +59,7 @@ class Conventions:
             if column.numerals.unit:
                 self.units[column.name] = column.numerals.unit
         else:
-            numbers = np.array(column.cells)
+            numbers = np.asarray(column.cells).copy()  # Arrow's own memory is read-only.
             if np.isinf(numbers).any():
                 unreadable = column.present & ~column.numerals.readable
                 numbers[np.isinf(numbers)] = np.nan
