@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from io import StringIO
 
 import joblib
 import numpy as np
@@ -19,6 +20,7 @@ from sklearn.utils.estimator_checks import check_dataframe_column_names_consiste
 
 import evorules
 from evorules import InputError
+from evorules.report.exports import FORMATS
 
 NAMES = [name for name in evorules.__all__ if name.endswith(("Classifier", "Regressor"))]
 QUICK = {"n_steps": 4000, "n_passes": 20, "population_size": 300, "random_state": 0}
@@ -111,6 +113,14 @@ def test_a_raw_frame_with_awkward_names_and_gaps(model):
     whole = outputs(model, X)
     for row in range(0, 60, 7):
         np.testing.assert_allclose(outputs(model, X.iloc[[row]])[0], whole[row], rtol=1e-12)
+
+
+def test_rules_export_in_every_format(model):
+    rules = model.fit(*mixed()).rules_
+    texts = {form: evorules.export(model, form) for form in FORMATS}
+    table = pd.read_csv(StringIO(texts["csv"]), dtype=str)[:-1]
+    assert table["rule"].tolist() == [rule.text for rule in rules]
+    assert table["outcome"].tolist() == list(map(str, rules.outcomes))
 
 
 def test_one_feature_with_default_settings(classifier):

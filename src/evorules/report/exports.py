@@ -10,6 +10,7 @@ import pandas as pd
 from evorules.errors import InputError
 from evorules.parameters import choice
 from evorules.rules.conditions import Predicate, bound_text, predicates_of
+from evorules.rules.linear import LinearRuleSet
 from evorules.rules.points import PointRules
 from evorules.rules.ruleset import RuleSet
 from evorules.store.output import write_csv
@@ -84,6 +85,8 @@ def _csv(frame: pd.DataFrame) -> str:
 def _as_frame(rules: RuleSet) -> pd.DataFrame:
     """A row for each rule, and a last one, with no number, for the start or the default."""
     frame = rules.to_frame()
+    if isinstance(rules, LinearRuleSet):
+        frame["outcome"] = list(map(str, rules.outcomes))
     frame.insert(0, "number", range(1, len(frame) + 1))
     frame = frame.astype(object).reindex(range(len(frame) + 1))
     frame.loc[len(rules), "rule"] = rules.closing()
