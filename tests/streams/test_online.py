@@ -94,6 +94,14 @@ def test_single_rows_follow_a_matrix_of_rewards(reward):
     assert [model.predict_one(row) for row in X] == model.predict(X).tolist()
 
 
+def test_single_rows_follow_a_change_of_vote():
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(4, size=(200, 5)), rng.integers(2, size=200)
+    model = UCSClassifier(vote="fitness", n_steps=1000, random_state=0).fit(X, y)
+    model.partial_fit(X[:1], y[:1]).set_params(vote="numerosity").learn_one(X[1], y[1])
+    assert [model.predict_one(row) for row in X] == model.predict(X).tolist()
+
+
 @pytest.mark.parametrize("stop", [1, 40, 508])
 def test_a_saved_stream_goes_on_exactly(model, stop, tmp_path):
     X, y = changing(model)

@@ -44,6 +44,8 @@ class RowByRowEstimator(OnlineEstimator):
             if one.learn is None:
                 lessons = self._lessons(one.rows, np.zeros(1, np.int64), one.votes[:0])
                 one.learn = without_dispatch(partial(self.stream_teacher_, lessons))
+                # New parameters take effect as the loop is bound, and may change how rules vote.
+                one.decide = self._decider(one.votes)
             if is_plain:
                 one.learn()
             else:
