@@ -244,6 +244,13 @@ def test_classes_may_be_declared(classifier):
     assert classifier.predict_proba([[0.5]]).shape == (1, 3)
 
 
+def test_classes_may_be_declared_after_fit(classifier):
+    classifier.fit([[0.5], [0.7]] * 10, ["b", "c"] * 10)
+    classifier.partial_fit([[0.5]], ["b"], classes=["c", "a", "b"])
+    assert classifier.classes_.tolist() == ["a", "b", "c"]
+    assert classifier.predict([[0.5], [0.7]]).tolist() == ["b", "c"]
+
+
 def test_a_stream_may_start_from_written_rules():
     X = pd.DataFrame({"site": ["a", "b", "a"], "x": [1.0, 2.0, 3.0]})
     model = UCSClassifier(init="IF site = b AND x > 1.5 THEN yes", random_state=0)

@@ -42,7 +42,7 @@ class GrowingEstimator(EvolvingEstimator):
                 changed[index] = nominal_attribute(cells, attribute.name)
         self.encoding_ = with_attributes(self.encoding_, changed)
         self._begin(data._replace(codes=self.encoding_.encode(data.table)), seeder)
-        self._keep(RecentRows(self.encoding_, self._TARGET_TYPE))
+        self._open_stream()
         try:
             self._teacher()
             self._curve_settings()
@@ -99,6 +99,11 @@ class GrowingEstimator(EvolvingEstimator):
         self.encoding_ = encoding
         self.recent_.recode(old, encoding)
         self._drop_transients()
+
+    def _open_stream(self) -> None:
+        """Start to keep recent rows, which a model that comes from `fit` does not yet do."""
+        if "recent_" not in self.__dict__:
+            self._keep(RecentRows(self.encoding_, self._TARGET_TYPE))
 
     def _keep(self, recent: RecentRows) -> None:
         self.recent_, self.earlier_support_ = recent, self.support_counts_.copy()

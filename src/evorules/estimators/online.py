@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evorules.data.columns import as_table, take_rows
-from evorules.data.recent import RecentRows, Rows, fill_codes, rows_of
+from evorules.data.recent import Rows, fill_codes, rows_of
 from evorules.engine.votes import new_votes
 from evorules.errors import InputError
 from evorules.estimators.evolving import Teacher
@@ -85,8 +85,7 @@ class OnlineEstimator(GrowingEstimator):
                 return values
         if is_new:
             self._found(table, values, getattr(y, "name", None), classes)
-        if "recent_" not in self.__dict__:
-            self._keep(RecentRows(self.encoding_, self._TARGET_TYPE))
+        self._open_stream()
         # Parameters may have been assigned since the last batch.
         self._drop_transients()
 

@@ -40,7 +40,8 @@ class OnlineClassifier(RowByRowEstimator, TabularClassifier):
 
         `classes` is optional: a label that is not among them becomes a class when it turns up.
         """
-        if classes is not None and "recent_" in self.__dict__:
+        if classes is not None and self.__sklearn_is_fitted__():
+            self._open_stream()
             self._admit(np.asarray(classes))
         self._stream(X, y, sample_weight, classes=classes)
         return self
