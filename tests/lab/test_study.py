@@ -178,3 +178,9 @@ def test_a_tilde_means_the_home_folder(cli, scheduler, tmp_path, monkeypatch, no
     assert cli("dynamics", "--beta", 0.5, "--output=~/update").status == 0
     assert {path.parent.name for path in home.glob("*/report.html")} == {"out", "update"}
     assert list(tmp_path.iterdir()) == [home]
+
+
+def test_a_categorical_target_is_classes_even_if_they_are_many_numbers():
+    X, y = np.zeros((90, 1)), pd.Series(np.arange(90) % 30)
+    assert Dataset("codes", X, y.astype("category")).task == "classification"
+    assert Dataset("amounts", X, y).task == "regression"

@@ -49,7 +49,8 @@ class Dataset:
         self.y = pd.Series(np.asarray(y), name=getattr(y, "name", None))
         if self.y.isna().any():
             raise InputError(f"{name}: {self.y.isna().sum()} rows have no target. Drop them.")
-        self.task = task or infer_task(self.y)
+        is_categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
+        self.task = task or infer_task(y if is_categorical else self.y)
         self.source: str | None = None
         self._last_splits: tuple[Any, pd.DataFrame, list[Split]] = (None, self.X, [])
 
