@@ -34,3 +34,14 @@ def test_an_error_on_any_thread_reaches_the_caller_and_ends_the_work(in_the_call
     with pytest.raises(KeyError), threads(2) as map_tasks:
         map_tasks(task, range(1000))
     assert len(done) < 999
+
+
+def test_a_task_may_use_the_map_itself():
+    meeting = Barrier(2, timeout=60)
+
+    def task(count):
+        meeting.wait()
+        return map_tasks(str, range(count))
+
+    with threads(2) as map_tasks:
+        assert map_tasks(task, [2, 3]) == [["0", "1"], ["0", "1", "2"]]

@@ -51,7 +51,9 @@ def _shared(
     helpers = [pool.submit(work) for _ in range(min(n_helpers, len(items) - 1))]
     work()
     for helper in helpers:
-        helper.result()
+        # One that has not started has nothing to do, and may be queued behind this very thread.
+        if not helper.cancel():
+            helper.result()
     return results
 
 
