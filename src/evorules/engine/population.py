@@ -20,9 +20,9 @@ from evorules.limits import MAX_POPULATION_BYTES
 
 # A step touches all of a rule's statistics and few rules, so each rule fills one cache line.
 RULE = record_type(
-    prediction=np.float64,  # the payoff expected in XCS, accuracy in UCS, strength in ZCS
+    prediction=np.float64,  # the payoff expected in XCS, accuracy in UCS and ZCS-DM
     error=np.float64,
-    fitness=np.float64,  # of all its copies together
+    fitness=np.float64,  # of all its copies together; strength in ZCS
     niche_size=np.float64,
     experience=np.int64,
     timestamp=np.int64,  # when the GA last ran in one of its niches

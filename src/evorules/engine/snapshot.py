@@ -1,4 +1,4 @@
-"""A population as plain data, and back: for files, pickles and changes of encoding."""
+"""A population as plain data, and back: for files and pickles."""
 
 from collections.abc import Sequence
 from typing import Any
