@@ -93,6 +93,13 @@ print(sorted({"numba", "sklearn", "pandas", "scipy"} & set(sys.modules)))
     assert python(script).stdout.endswith("[]\n")
 
 
+def test_redirected_output_is_utf_8_whatever_the_default():
+    command = [sys.executable, "-m", "evorules", "dynamics", "--help"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+    assert "β, the learning rate" in printed.decode("utf-8")
+
+
 def test_only_the_first_process_compiles_and_says_so(tmp_path):
     script = "from evorules.data.encoding import Encoding; Encoding.fit([[1]]).encode([[1]])"
     first, second = (python(script, NUMBA_CACHE_DIR=str(tmp_path)).stderr for _ in range(2))

@@ -6,6 +6,7 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -48,6 +49,9 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.isatty():
+        # As with --output. The default for a pipe on Windows can't hold β, or many users' names.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     # Searching the libraries' objects for garbage, above all at exit, takes a fifth of a short run.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = run(sys.argv[1:])
