@@ -11,6 +11,8 @@ LIBRARIES = ("evorules", "scikit-learn", "numpy", "scipy", "pandas", "numba", "d
 DECIDING_SOURCE = (
     *(f"{layer}/**/*.py" for layer in ("data", "engine", "systems", "rules", "estimators")),
     *(f"lab/validation/{module}.py" for module in ("folds", "preparation", "scoring", "metrics")),
+    "limits.py",
+    "threads.py",  # It cuts the shards that a distillation samples and sums.
 )
 
 
