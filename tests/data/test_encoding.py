@@ -23,6 +23,16 @@ def test_an_edge_is_the_shortest_decimal(lower, upper, edge):
     assert found == (edge if edge < 1e20 else pytest.approx(edge))
 
 
+@pytest.mark.parametrize("divisor", [3, 10, 100, 1000, -100])
+def test_a_32_bit_value_is_on_one_side_of_each_edge_however_it_is_read(divisor):
+    narrow = (np.arange(200) / divisor).astype(np.float32)[:, None]
+    encoding = Encoding.fit(narrow, max_bins=255)
+    edges, codes = encoding.attributes[0].edges, encoding.encode(narrow)
+    assert (encoding.encode(narrow.astype(str).astype(float)) == codes).all()
+    assert (FIRST_VALUE + (narrow > edges.astype(np.float32)).sum(axis=1) == codes[:, 0]).all()
+    assert len(np.unique(codes)) == 200 and (edges == edges.round(4)).all()
+
+
 @given(st.lists(st.floats(), min_size=1, max_size=80), st.integers(2, 40))
 def test_numbers_get_the_bin_that_their_edges_say(values, max_bins):
     values = np.array(values)

@@ -45,18 +45,22 @@ def _cuts(counts: np.ndarray, max_bins: int) -> np.ndarray:
 
 
 def edges_between(lower: np.ndarray, upper: np.ndarray, dates: bool = False) -> np.ndarray:
-    """For each pair, the roundest number in [lower, upper); of several, the most central."""
+    """For each pair, the roundest number in [lower, upper); of several, the most central.
+
+    It is not one that `upper` stands for: 0.61 in 32 bits is a little more, but prints as 0.61.
+    """
     if ((upper - 1 == lower) & (lower == np.floor(lower))).all():
         return lower + 0.0  # Counts and flags are common, and need no search.
     middle = lower / 2 + upper / 2
     with np.errstate(all="ignore"):
         # A unit as wide as the gap has at most one multiple in it; the next one has at least one.
-        digits = np.floor(-np.log10(upper - lower)) + np.array([[0], [1]])
+        digits = np.floor(-np.log10(upper - lower)) + np.array([[0], [1], [2]])
         digits = digits.clip(-_LARGEST_EXACT_POWER, _LARGEST_EXACT_POWER)
         # Only whole powers of ten are exact, so divide by 100 rather than multiply by 0.01.
         size, parts = 10.0 ** np.maximum(-digits, 0), 10.0 ** np.maximum(digits, 0)
         # The wide unit is no reason to sit on the lower value: from 0 to 3, cut at 2.
-        may_touch = np.vstack([(upper - lower) * parts[0] / size[0] > 0.99, np.isfinite(lower)])
+        may_touch = np.ones(size.shape, bool)
+        may_touch[0] = (upper - lower) * parts[0] / size[0] > 0.99
         if dates:
             units = np.outer(_DATE_UNITS, np.ones(len(middle)))
             size, parts = np.vstack([units, size]), np.vstack([np.ones_like(units), parts])
@@ -65,7 +69,8 @@ def edges_between(lower: np.ndarray, upper: np.ndarray, dates: bool = False) -> 
         nearer = np.round(position)
         farther = nearer + np.where(nearer > position, -1, 1)
         candidates = np.stack([nearer * size / parts, farther * size / parts], axis=1)
-    candidates = np.where(may_touch[:, None] | (candidates > lower), candidates, np.nan)
+        is_apart = candidates.astype(np.float32) != upper
+    candidates[~(is_apart & (may_touch[:, None] | (candidates > lower)))] = np.nan
     candidates = np.vstack([candidates.reshape(2 * len(size), -1), lower])
     first_fit = ((lower <= candidates) & (candidates < upper)).argmax(axis=0)
     return candidates[first_fit, np.arange(len(lower))] + 0.0  # Adding 0 turns -0 into 0.
