@@ -108,6 +108,15 @@ def test_sql_refuses_a_table_that_lacks_a_column():
         run_sql(model, awkward_rows(model).drop(columns="select"))
 
 
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(("column", "target"), [("Prediction", "y"), ("x", "prediction")])
+def test_sql_does_not_reuse_the_name_of_a_column(name, column, target):
+    frame = pd.DataFrame({column: np.arange(60), target: np.arange(60) // 30})
+    model = clone(fitted(name)).fit(frame[[column]], frame[target])
+    scored = run_sql(model, frame)
+    np.testing.assert_allclose(scored["rule_prediction"], model.predict(frame[[column]]), atol=1e-9)
+
+
 def test_sql_takes_more_rules_than_sqlite_can_chain():
     X = pd.DataFrame(np.random.default_rng(0).random((300, 8))).add_prefix("x")
     y = np.random.default_rng(1).random(300) < 0.9

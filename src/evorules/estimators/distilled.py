@@ -24,7 +24,7 @@ from evorules.rules.distil.shards import Shards
 from evorules.rules.distil.tasks import Task
 from evorules.rules.explanation import Contributions
 from evorules.rules.sizes import Sizes
-from evorules.rules.sql import points_sql
+from evorules.rules.sql import Source, points_sql
 from evorules.systems.settings import capacity_of, given_or
 from evorules.threads import threads
 
@@ -115,7 +115,7 @@ class DistilledEstimator(InspectableEstimator):
     def _amount_style(self) -> str:
         return f".{max(-self.rules_.exponent, 0)}f"
 
-    def _sql(self, table: str) -> str:
+    def _sql(self, table: Source) -> str:
         return points_sql(self.rules_, table)
 
     def with_size(self, n_rules: int) -> Self:

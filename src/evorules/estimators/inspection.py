@@ -12,6 +12,7 @@ from evorules.rules.consistency import Consistency, check_consistency
 from evorules.rules.explanation import Contributions, Explanation
 from evorules.rules.firing import firings
 from evorules.rules.importance import attribute_importances, attribute_pairs
+from evorules.rules.sql import Source
 
 
 class InspectableEstimator(TabularEstimator):
@@ -25,7 +26,7 @@ class InspectableEstimator(TabularEstimator):
         """What was added by these pairs of a row and a rule that matches it."""
         raise NotImplementedError
 
-    def _sql(self, table: str) -> str:
+    def _sql(self, table: Source) -> str:
         raise NotImplementedError
 
     @property
@@ -59,7 +60,7 @@ class InspectableEstimator(TabularEstimator):
     def to_sql(self, table: str = "data") -> str:
         """A query that adds a `prediction` column to a table with the columns of training."""
         self._check_fitted()
-        return self._sql(table)
+        return self._sql(Source(table, [*self.encoding_.names, self.target_name_ or ""]))
 
     @property
     def feature_importances_(self) -> np.ndarray:

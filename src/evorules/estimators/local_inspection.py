@@ -79,7 +79,7 @@ class InspectableLocalModels(InspectableEstimator):
         start[np.abs(start) < 1e-9 * self.shared_.track.spread] = 0
         return Contributions(rows, rules, added[:, None], start[:, None], totals[:, None])
 
-    def _sql(self, table: str) -> str:
+    def _sql(self, table: sql.Source) -> str:
         terms, rules = list(map(self._term_sql, self.shared_.terms)), self.rules_
 
         def formula(model: LinearModel) -> str:
@@ -89,7 +89,7 @@ class InspectableLocalModels(InspectableEstimator):
         tests, fitness = sql.tests_of(rules), np.maximum(rules.statistics["fitness"], TINY).tolist()
         votes = [f"{f} * {formula(m)}" for f, m in zip(fitness, rules.outcomes, strict=True)]
         mean = sql.mean(tests, votes, fitness, formula(rules.default))
-        return sql.clipped(rules, table, mean, *limits(self.shared_.track))
+        return sql.clipped(table, mean, *limits(self.shared_.track))
 
     def _term_sql(self, term: np.record) -> str:
         attribute = self.encoding_.attributes[term["attribute"]]

@@ -57,7 +57,7 @@ class InspectablePopulation(InspectableEstimator, TabularClassifier):
         added[np.arange(len(rows)), classes] = votes * worth_of_a_vote[rows, classes]
         return Contributions(rows, rules, added, probabilities * (sums == 0), probabilities)
 
-    def _sql(self, table: str) -> str:
+    def _sql(self, table: sql.Source) -> str:
         if self.population_.census.is_ordered:
             return sql.first_match_wins(self.rules_, table)
         tests, (classes, votes) = sql.tests_of(self.rules_), self._votes()
@@ -70,7 +70,7 @@ class InspectablePopulation(InspectableEstimator, TabularClassifier):
                 fitness = np.maximum(self.rules_.statistics["fitness"], TINY) * (classes == place)
                 score = sql.mean(tests, own_votes, fitness.tolist(), unspoken[place])
             scores[self._outputs[place]] = f"({score}) * {1 + _TIE_BREAK * prior[place]}"
-        return sql.highest_wins(self.rules_, table, scores)
+        return sql.highest_wins(table, scores)
 
     def compact(self, X: Any, y: Any, method: str = "distil", **parameters: Any) -> Any:
         """A new model with fewer rules, chosen on these rows: usually those of training.

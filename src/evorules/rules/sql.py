@@ -1,7 +1,7 @@
 """A model as one SQL query. It gives a table's own columns, any scores, and `prediction`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,27 @@ _LONGEST_CHAIN = 100
 _NEXT_TERM = "\n      + "
 
 
-def points_sql(rules: PointRules, table: str) -> str:
+class Source(NamedTuple):
+    """The table to read. The query's own columns get names that none of its `columns` has."""
+
+    name: str
+    columns: Sequence[str]
+
+    @property
+    def prediction_name(self) -> str:
+        name = "prediction"
+        while name in map(str.lower, self.columns):
+            name = f"rule_{name}"
+        return name
+
+    def score_names(self, count: int) -> list[str]:
+        prefix = "score_"
+        while any(name.lower().startswith(prefix) for name in self.columns):
+            prefix = f"rule_{prefix}"
+        return [f"{prefix}{number + 1}" for number in range(count)]
+
+
+def points_sql(rules: PointRules, table: Source) -> str:
     tests = tests_of(rules)
     sums = [
         total(tests, points.tolist(), start)
@@ -24,15 +44,15 @@ def points_sql(rules: PointRules, table: str) -> str:
     ]
     note = f"Scores are in units of {rules.amount_text(1, sign='')}."
     if not rules.is_numeric:
-        return highest_wins(rules, table, dict(zip(rules.outputs, sums, strict=True)), note)
-    (name,) = _score_names(rules, 1)
+        return highest_wins(table, dict(zip(rules.outputs, sums, strict=True)), note)
+    (name,) = table.score_names(1)
     amount = f"{name} {'/' if rules.exponent < 0 else '*'} {10.0 ** abs(rules.exponent)!r}"
     return _query(table, {name: sums[0]}, amount, [note])
 
 
-def highest_wins(rules: RuleSet, table: str, scores: dict[Any, str], note: str = "") -> str:
+def highest_wins(table: Source, scores: dict[Any, str], note: str = "") -> str:
     """The query for a score for each class. Of equal scores, the first wins."""
-    names, labels = _score_names(rules, len(scores)), list(scores)
+    names, labels = table.score_names(len(scores)), list(scores)
     cases = [
         (_chain([f"{name} >= {later}" for later in names[place + 1 :]], " AND "), labels[place])
         for place, name in enumerate(names[:-1])
@@ -42,15 +62,16 @@ def highest_wins(rules: RuleSet, table: str, scores: dict[Any, str], note: str =
     return _query(table, columns, _first_case(cases, labels[-1]), [note, *legend])
 
 
-def first_match_wins(rules: RuleSet, table: str) -> str:
+def first_match_wins(rules: RuleSet, table: Source) -> str:
     cases = list(zip(tests_of(rules), rules.outcomes, strict=True))
     prediction = _first_case(cases, rules.default)
-    return f"SELECT t.*,\n  {prediction} AS prediction\nFROM {identifier(table)} AS t;"
+    column = f"{prediction} AS {table.prediction_name}"
+    return f"SELECT t.*,\n  {column}\nFROM {identifier(table.name)} AS t;"
 
 
-def clipped(rules: RuleSet, table: str, amount: str, lowest: float, highest: float) -> str:
+def clipped(table: Source, amount: str, lowest: float, highest: float) -> str:
     """The query for an amount that is kept within limits."""
-    (name,) = _score_names(rules, 1)
+    (name,) = table.score_names(1)
     limits = f"WHEN {name} < {lowest} THEN {lowest} WHEN {name} > {highest} THEN {highest}"
     return _query(table, {name: amount}, f"CASE {limits} ELSE {name} END", [])
 
@@ -132,17 +153,10 @@ def _first_case(cases: Sequence[tuple[str, Any]], default: Any) -> str:
     return f"CASE{whens}\n    ELSE {literal(default)}\n  END" if cases else literal(default)
 
 
-def _score_names(rules: RuleSet, count: int) -> list[str]:
-    prefix = "score_"
-    while any(name.lower().startswith(prefix) for name in rules.encoding.names):
-        prefix = f"rule_{prefix}"
-    return [f"{prefix}{number + 1}" for number in range(count)]
-
-
-def _query(table: str, scores: dict[str, str], prediction: str, notes: Sequence[str]) -> str:
+def _query(table: Source, scores: dict[str, str], prediction: str, notes: Sequence[str]) -> str:
     comments = "".join(f"-- {note}\n" for note in notes if note)
     columns = "".join(f",\n    {score} AS {name}" for name, score in scores.items())
     return (
-        f"{comments}SELECT scored.*,\n  {prediction} AS prediction\n"
-        f"FROM (\n  SELECT t.*{columns}\n  FROM {identifier(table)} AS t\n) AS scored;"
+        f"{comments}SELECT scored.*,\n  {prediction} AS {table.prediction_name}\n"
+        f"FROM (\n  SELECT t.*{columns}\n  FROM {identifier(table.name)} AS t\n) AS scored;"
     )
