@@ -109,6 +109,8 @@ def test_numbers_for_peers_owe_nothing_to_the_test_rows():
     train, test = as_numbers(Ridge(), table[:3], table[3:])
     assert test[:, [0, 2, 3, 4]].tolist() == [[2, 0, 0, 0], [1000, 0, 1, 0]]
     assert train[0, 1] == test[0, 1] < test[1, 1]
+    days = pd.DataFrame({"day": pd.to_datetime(["2020-01-01", "2020-01-03", "2020-01-05"])})
+    assert np.vstack(as_numbers(Ridge(), days[:2], days[2:])).tolist() == [[-1], [1], [3]]
     assert np.isnan(as_numbers(DecisionTreeClassifier(), table[:3], table[3:])[1][0, 0])
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils import get_tags
 
 MAX_ONE_HOT_COLUMNS = 256
@@ -33,10 +33,16 @@ def takes_tables(estimator: Any) -> bool:
 def as_numbers(
     estimator: Any, train: pd.DataFrame, test: pd.DataFrame
 ) -> tuple[NDArray[np.float64], ...]:
-    """Both tables as numbers. Categories and medians come from the training rows alone."""
+    """Both tables as numbers. Categories, scales and medians come from the training rows alone."""
     ordered = np.array([dtype.kind in "biufmM" for dtype in train.dtypes])
     tables = (train, test)
     blocks = [_floats(table if ordered.all() else table.loc[:, ordered]) for table in tables]
+    # As counts of microseconds, times would swamp every other column of a linear model.
+    is_time = np.array([dtype.kind in "mM" for dtype in train.dtypes])[ordered]
+    if (is_time := is_time & ~np.isnan(blocks[0]).all(axis=0)).any():
+        scaler = StandardScaler().fit(blocks[0][:, is_time])
+        for block in blocks:
+            block[:, is_time] = scaler.transform(block[:, is_time])
     if any(np.isnan(block).any() for block in blocks) and not _takes_gaps(estimator):
         imputer = SimpleImputer(strategy="median", keep_empty_features=True).fit(blocks[0])
         blocks = [imputer.transform(block) for block in blocks]
@@ -59,7 +65,7 @@ def _floats(table: pd.DataFrame) -> NDArray[np.float64]:
         table = table.copy()
         for name in times:
             table[name] = pd.to_numeric(table[name]).where(table[name].notna())
-    return table.to_numpy(float, na_value=np.nan)
+    return table.to_numpy(float, copy=bool(times), na_value=np.nan)
 
 
 def _takes_gaps(estimator: Any) -> bool:
