@@ -44,6 +44,13 @@ def test_the_estimate_is_not_fooled_by_rows_of_one_group(cli, noise):
     assert not any("patient" in line for line in grouped["rules"])
 
 
+def test_a_column_that_counts_the_rows_can_order_them(cli, tmp_path):
+    path = tmp_path / "log.csv"
+    path.write_text("id,x,y\n" + "".join(f"{n},{n % 7},{'ab'[n % 7 > 3]}\n" for n in range(120)))
+    figures = json.loads(cli("fit", path, "--time", "id", "--json").out)
+    assert figures["estimate"]["accuracy"] > 0.9
+
+
 def test_a_continuous_target_gets_a_regressor_and_says_so(cli):
     result = cli("fit", "builtin:diabetes", "--folds", "2")
     assert "as a number" in result.err

@@ -237,3 +237,38 @@ def test_a_stream_reads_as_read_table_does(model, training, write):
         [(X, y)] = stream
         assert X.reset_index(drop=True).astype(object).equals(training[0].astype(object))
         assert y.tolist() == training[1].tolist()
+
+
+@pytest.fixture
+def read_later(read):
+    """Train on one text, and read another as that model would."""
+
+    def read_both(first, later):
+        return read(later, like=XCSClassifier(n_steps=10).fit(*read(first)))[0]
+
+    return read_both
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "message"),
+    [
+        ("51%", "0.51", "'0.51' on line 2 has no % sign"),
+        ("0.51", "51%", "has % signs, which it lacked in training"),
+        ("51 kg", "100 lb", "'100 lb' on line 2 is not a number in kg"),
+        ("51%", "0", None),
+        ("51%", "?", None),
+        ("51%", "7 %", None),
+    ],
+)
+def test_a_change_of_unit_is_pointed_out(read_later, caplog, first, later, message):
+    read_later(f"w,y\n{first},a\n{first},b\n", f"w,y\n{later},a\n")
+    notices = [text for text in caplog.messages if text.startswith("Column")]
+    assert [message in text for text in notices] == ([True] if message else [])
+
+
+@pytest.mark.parametrize("mark", "/.")
+def test_each_column_keeps_its_own_order_of_day_and_month(read_later, mark):
+    first = "uk,us,y\n31/12/2020,12/31/2020,a\n30/12/2020,12/30/2020,b\n"
+    later = "uk,us,y\n01/02/2021,01/02/2021,a\n25/02/2021,01/03/2021,b\n"
+    X = read_later(first.replace("/", mark), later.replace("/", mark))
+    assert (X["uk"][0].month, X["us"][0].month) == (2, 1)

@@ -203,3 +203,21 @@ def test_inspect_shows_each_column(cli, write):
     assert "1990-01-31 to 1991-02-01" in " ".join(cli("inspect", path).out.split())
     result = cli("inspect", path, "--target", "size", "--missing", "-200", "--ignore", "z")
     assert (result.status, result.out) == (2, "")
+
+
+def test_times_of_day_may_have_am_and_pm(read):
+    times = ["12:15 AM", "1:45 am", "12:00 PM", "01:45 PM", "11:30:00p.m.", "13:45", ""]
+    X, _ = read("t,y\n" + "".join(f"{time},a\n" for time in times))
+    np.testing.assert_array_equal(X["t"], [0.25, 1.75, 12, 13.75, 23.5, 13.75, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([f"{n % 30} kg" if n % 2 else f"{n % 30}0 g" for n in range(N)], "the units 'g', 'kg'"),
+        ([f"{n}%" if n % 9 else f"0.{n}" for n in range(1, N + 1)], "'0.9' on line 10 has no %"),
+    ],
+)
+def test_a_column_on_two_scales_is_pointed_out(read, caplog, cells, message):
+    read(BASE.assign(w=cells).to_csv(index=False), "y")
+    assert message in caplog.text

@@ -195,6 +195,26 @@ def test_a_workbook_with_notes_and_a_table_away_from_the_corner(tmp_path):
         read_table(path, sheet="Costs")
 
 
+@pytest.mark.parametrize(
+    ("formats", "expected"),
+    [
+        (["0%", "0.00%", "0%"], [57, 1.234, 100]),
+        (["0%", "General", "[Red]0.0%"], [57, 1.234, 100]),
+        (["General"] * 3, [0.57, 0.01234, 1]),
+        (['0"%"', r"0\%", '0" %"'], [0.57, 0.01234, 1]),
+    ],
+)
+@pytest.mark.parametrize("decimal", [None, ".", ","])
+def test_a_workbook_gives_percentages_as_its_csv_would(tmp_path, formats, expected, decimal):
+    book = openpyxl.Workbook()
+    book.active.append(["share", "y"])
+    for share, number_format, label in zip([0.57, 0.01234, 1], formats, "aba", strict=True):
+        book.active.append([share, label])
+        book.active.cell(book.active.max_row, 1).number_format = number_format
+    book.save(tmp_path / "book.xlsx")
+    assert read_table(tmp_path / "book.xlsx", decimal=decimal)[0]["share"].tolist() == expected
+
+
 def test_a_workbook_names_the_row_of_a_typo(tmp_path, caplog):
     book = openpyxl.Workbook()
     for row in [["x", "y"], [1, "a"], [], [2, "b"], ["#DIV/0!", "a"], [4, "b"]]:

@@ -3,6 +3,7 @@
 import csv
 import errno
 import io
+import json
 import os
 import signal
 import subprocess
@@ -12,7 +13,7 @@ import pandas as pd
 import pytest
 
 from evorules import InputError, save
-from evorules.store.output import check_destination, replacing, write_csv
+from evorules.store.output import check_destination, replacing, write_csv, write_json
 from tests.store.samples import trained
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals, links or file modes")
@@ -92,3 +93,8 @@ def test_formulas_stay_text_and_nothing_else_changes():
     header, *rows = csv.reader(io.StringIO(file.getvalue(), newline=""))
     assert header == ["'=name", "n"]
     assert rows == [[text, "-1.5"] for text in ["'" + text for text in formulas] + others]
+
+
+def test_json_has_null_where_a_number_is_not_finite(tmp_path):
+    write_json({"scores": [float("nan"), float("inf"), 0.5]}, tmp_path / "figures.json")
+    assert json.loads((tmp_path / "figures.json").read_text()) == {"scores": [None, None, 0.5]}

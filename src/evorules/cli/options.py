@@ -21,11 +21,11 @@ _flattened = Parameter(
 class ReadOptions(TableOptions):
     """For a table to learn from. Declare it as `reading: ReadOptions | None = None`."""
 
-    def read(self, source: str) -> "tuple[pd.DataFrame, pd.Series]":
+    def read(self, source: str, keep: str | None = None) -> "tuple[pd.DataFrame, pd.Series]":
         """The attributes and the target of a file or a built-in problem."""
         from evorules.data.reading.table import read_table
 
-        return read_table(source, **asdict(self))
+        return read_table(source, keep=keep or (), **asdict(self))
 
 
 @_flattened

@@ -1,6 +1,5 @@
 """A fitted model in each form that it can leave in."""
 
-import json
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from evorules.rules.conditions import Predicate, bound_text, predicates_of
 from evorules.rules.linear import LinearRuleSet
 from evorules.rules.points import PointRules
 from evorules.rules.ruleset import RuleSet
-from evorules.store.output import write_csv
+from evorules.store.output import json_text, write_csv
 
 FORMATS = ("text", "csv", "json", "sql", "html")
 
@@ -39,7 +38,7 @@ def export(
         return model_page(model, X, y)
     if format == "sql":
         return model.to_sql(table) + "\n"
-    return _csv(_as_frame(model.rules_)) if format == "csv" else json_text(_as_data(model))
+    return _csv(_as_frame(model.rules_)) if format == "csv" else _json(_as_data(model))
 
 
 def export_sizes(model: Any, format: str, X: Any = None, y: Any = None) -> str:
@@ -48,14 +47,14 @@ def export_sizes(model: Any, format: str, X: Any = None, y: Any = None) -> str:
     sizes = with_sizes(model).sizes_ if X is None else with_sizes(model).score_sizes(X, y)
     if format == "text":
         return sizes.to_string(index=False, float_format="{:.4f}".format) + "\n"
-    return _csv(sizes) if format == "csv" else json_text(sizes.to_dict("records"))
+    return _csv(sizes) if format == "csv" else _json(sizes.to_dict("records"))
 
 
 def export_check(model: Any, format: str, X: pd.DataFrame) -> str:
     """The consistency report, with rows counted from 1."""
     choice("The format of a check", format, ("text", "json"))
     report = model.check_rules(X.set_axis(range(1, len(X) + 1)))
-    return f"{report}\n" if format == "text" else json_text(report.to_data())
+    return f"{report}\n" if format == "text" else _json(report.to_data())
 
 
 def with_sizes(model: Any) -> Any:
@@ -72,8 +71,8 @@ def format_of(path: Path | None) -> str:
     return suffix if suffix in FORMATS else "text"
 
 
-def json_text(data: Any) -> str:
-    return json.dumps(data, indent=2, ensure_ascii=False, default=str) + "\n"
+def _json(data: Any) -> str:
+    return json_text(data) + "\n"
 
 
 def _csv(frame: pd.DataFrame) -> str:

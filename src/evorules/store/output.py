@@ -104,10 +104,15 @@ def check_plot_destination(plot: Path | None, *inputs: PathLike | None) -> None:
         )
 
 
+def json_text(data: Any) -> str:
+    """For people as well as programs. NaN and infinity become null, and other objects text."""
+    strict = json.loads(json.dumps(data, default=str), parse_constant=lambda _: None)
+    return json.dumps(strict, indent=2, ensure_ascii=False)
+
+
 def write_json(data: Any, path: PathLike) -> None:
-    """For people to read as well as programs. What JSON cannot hold is written as its `repr`."""
     with replacing(path) as file:
-        json.dump(data, file, indent=2, ensure_ascii=False, default=repr)
+        print(json_text(data), file=file)
 
 
 def as_spreadsheet_text(cell: Any) -> Any:

@@ -2,13 +2,13 @@
 
 import logging
 from dataclasses import replace
-from json import dumps
 from pathlib import Path
 from typing import Literal
 
 from evorules.cli.options import ReadOptions
 from evorules.cli.progress import progress_bar
 from evorules.cli.settings import parse_settings
+from evorules.store.output import json_text
 
 _LEADING_RULES = 15
 _MOST_RULES_IN_FULL = 100
@@ -64,7 +64,8 @@ def fit(
     parameters = {"random_state": seed} | parse_settings(set)
     plan = Folds(folds, seed=seed, group=group, time=time) if folds or group or time else None
     reading = reading or ReadOptions()
-    X, y = replace(reading, nominal=(*reading.nominal, *filter(None, [group]))).read(data)
+    reading = replace(reading, nominal=(*reading.nominal, *filter(None, [group])))
+    X, y = reading.read(data, keep=time)
     chosen_task = task or choose_task(model, y)
     if chosen_task == "regression" and not task:
         logging.getLogger("evorules").warning(
@@ -80,7 +81,7 @@ def fit(
     if json:
         figures = {"model": type(estimator).__name__, "task": chosen_task, "target": y.name}
         figures |= {"rows": len(X), "n_rules": len(rules), "estimate": estimate}
-        print(dumps(figures | {"rules": str(rules).splitlines()}, indent=2))
+        print(json_text(figures | {"rules": str(rules).splitlines()}))
         return
     print(f"# {len(rules):,} rules for {y.name!r}, learned from {len(X):,} rows")
     print(rules.to_text(_LEADING_RULES if len(rules) > _MOST_RULES_IN_FULL else None))

@@ -11,6 +11,7 @@ from evorules.data.reading.cells import RawTable
 from evorules.data.reading.columns import Column
 from evorules.data.reading.dates import ANY_DATE
 from evorules.data.reading.messages import notice, quoted
+from evorules.data.reading.numbers import PER_CENT
 from evorules.data.reading.options import FileOptions
 from evorules.errors import InputError
 
@@ -33,6 +34,7 @@ class Conventions:
         self._earlier = earlier
         self._marks: dict[str, str] = {}
         self._orders: dict[str, str] = {}
+        self._doubted: set[str] = set()
         self._missing_numbers = []
         for marker in self.missing:
             with suppress(ValueError):
@@ -40,7 +42,8 @@ class Conventions:
 
     def to_remember(self) -> dict[str, Any]:
         """What a later file needs in order to be read in the same way."""
-        return {
+        is_mixed = len(set(self._orders.values())) > 1
+        return ({"date_orders": self._orders} if is_mixed else {}) | {
             "missing": list(self.missing),
             "delimiter": self._delimiter,
             "decimal": self._options.decimal or _agreed(self._marks.values()),
@@ -65,7 +68,20 @@ class Conventions:
                 numbers[np.isinf(numbers)] = np.nan
         if self._missing_numbers and (marked := np.isin(numbers, self._missing_numbers)).any():
             numbers = np.where(marked, np.nan, numbers)
+        if self.units.get(column.name) == PER_CENT and column.name not in self._doubted:
+            self._check_percentages(column, numbers)
         return numbers, unreadable
+
+    def _check_percentages(self, column: Column, numbers: np.ndarray) -> None:
+        """Programs differ on whether 51% without its sign is 51 or 0.51."""
+        is_bare = ~matches(column.text, PER_CENT)
+        is_bare[column.codes[np.isnan(numbers) | (numbers == 0)]] = False
+        if is_bare[column.codes].any():
+            self._doubted.add(column.name)
+            notice(
+                f"Column {quoted(column.name)} is in per cent, and {column.cite(is_bare)} has no % "
+                "sign. It is read as if it had one. If it is a fraction of 1, multiply it by 100."
+            )
 
     def dates(self, column: Column, others: EveryColumn) -> tuple[np.ndarray, np.ndarray | None]:
         """Each row's date or NaT, and by text which cells are unreadable, if any are."""
@@ -103,12 +119,13 @@ class Conventions:
 
     def _order(self, column: Column, others: EveryColumn) -> str:
         dates, earlier = column.dates, self._earlier.get("date_order")
-        with_dots = earlier or "dmy"
+        own = self._earlier.get("date_orders", {}).get(column.name)
+        with_dots = own or earlier or "dmy"
         if order := dates.order(with_dots):
             return self._orders.setdefault(column.name, order)
         if column.name in self._orders or not dates.in_doubt.any():
             return self._orders.get(column.name, "dmy")
-        order = _agreed(
+        order = own or _agreed(
             other.dates.order(with_dots)
             for other in others()
             if other.holds_text and matches(other.text[:HEAD], ANY_DATE).any()

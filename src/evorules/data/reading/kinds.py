@@ -6,11 +6,14 @@ from evorules.data.attributes import Kind
 from evorules.data.reading.arrays import HEAD, matches
 from evorules.data.reading.columns import Column
 from evorules.data.reading.dates import ANY_DATE
-from evorules.data.reading.messages import notice, quoted
+from evorules.data.reading.messages import listed, notice, quoted
+from evorules.data.reading.numbers import units_beside
 from evorules.data.task import MOST_NUMBERED_CLASSES
 
 # 007 is a code, and so is a run of digits too long for a float to hold.
 _CODE = r"^(0\d+|\d{17,})$"
+_AMOUNT = r"^\PL{0,2}\d[\d.,]* ?\D*$"
+_FEW_UNITS = 5
 
 
 def kind_of(column: Column) -> Kind:
@@ -30,6 +33,7 @@ def kind_of(column: Column) -> Kind:
             return "date"
     readable = column.numerals.readable
     if column.counts[readable].sum() <= n_present / 2:
+        _point_out_mixed_units(column)
         return "category"
 
     name = quoted(column.name)
@@ -51,6 +55,17 @@ def kind_of(column: Column) -> Kind:
         )
         return "category"
     return "number"
+
+
+def _point_out_mixed_units(column: Column) -> None:
+    some = column.text.filter(column.present)[:HEAD]
+    amounts = some.filter(matches(some, _AMOUNT))
+    units = units_beside(amounts).unique().to_pylist()
+    if len(amounts) > max(len(some) / 2, MOST_NUMBERED_CLASSES) and 1 < len(units) <= _FEW_UNITS:
+        notice(
+            f"Column {quoted(column.name)} is not read as numbers, because it has the units "
+            f"{listed(units)}. Convert them to one."
+        )
 
 
 def _are_slips(column: Column, words: np.ndarray) -> bool:

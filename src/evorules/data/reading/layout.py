@@ -37,7 +37,7 @@ class Layout:
                 request.on_malformed(
                     f"Line {line:,} has {counted(len(row), 'cell')}, but the table has "
                     f"{counted(width, 'column')}. Mend the line (a cell that holds the delimiter "
-                    "needs quotes), or check --delimiter."
+                    "needs quotes), remove it if it is a note, or check --delimiter."
                 )
 
 

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5, (12), $3, 40%, 7 kg, 18:30."""
+"""Numbers as people write them: 1,234.5 and 1.234,5, (12), $3, 40%, 7 kg, 18:30, 6:30 PM."""
 
 import re
 from functools import cached_property
@@ -16,10 +16,14 @@ NO_NUMBER = frozenset(
     | {r"\n"}  # Databases export null as \N.
 )
 TIME_OF_DAY = "time of day"
+PER_CENT = "%"
 
 _SYMBOL = "[$€£¥₹%]"
 _UNIT = rf"^[-+(]?(?P<before>{_SYMBOL})|[\d)](?: ?(?P<after>{_SYMBOL})| (?P<word>[\pL°/²³]+))$"
-_CLOCK = r"^(?P<h>\d\d?)(?::(?P<m>[0-5]\d)|[:.](?P<mm>[0-5]\d)[:.](?P<s>[0-5]\d))$"
+_CLOCK = (
+    r"^(?P<h>\d\d?)(?::(?P<m>[0-5]\d)|[:.](?P<mm>[0-5]\d)[:.](?P<s>[0-5]\d))"
+    r"(?: ?(?P<half>[AaPp])\.?[Mm]\.?)?$"
+)
 _GROUPING = {".": "[, '’]", ",": "[. '’]"}
 _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _RESPELLINGS = (
@@ -140,19 +144,25 @@ def _shared_unit(text: pa.Array) -> str | None:
     text = text.drop_null()
     if matches(text[:HEAD], _CLOCK).sum() > len(text[:HEAD]) / 2:
         return TIME_OF_DAY
-    found = pc.extract_regex(text, _UNIT).drop_null()
-    units = pc.binary_join_element_wise(*found.flatten(), "").unique().to_pylist()
-    if len(units) != 1:
+    found = units_beside(text)
+    if len(found.unique()) != 1:
         return None
-    is_symbol = not found.field("word")[0].as_py()
-    return units[0] if is_symbol or len(found) > len(text) / 2 else None
+    unit = found[0].as_py()
+    return unit if re.fullmatch(_SYMBOL, unit) or len(found) > len(text) / 2 else None
+
+
+def units_beside(text: pa.Array) -> pa.Array:
+    """The unit of each text that has one."""
+    return pc.binary_join_element_wise(*pc.extract_regex(text, _UNIT).drop_null().flatten(), "")
 
 
 def _hours(text: pa.Array) -> pa.Array:
+    *parts, half = pc.extract_regex(text, _CLOCK).flatten()
     hours, minutes, other_minutes, seconds = (
         pc.utf8_lpad(part, 1, "0").cast(pa.float64()).to_numpy(zero_copy_only=False)
-        for part in pc.extract_regex(text, _CLOCK).flatten()
+        for part in parts
     )
+    hours = np.where(matches(half, "."), hours % 12 + 12 * matches(half, "[Pp]"), hours)
     total = hours + (minutes + other_minutes) / 60 + seconds / 3600
     # A decimal mark of our own would pass for the file's, or be misread by it.
     millionths = pa.array(np.rint(total * 1e6), from_pandas=True).cast(pa.int64())

@@ -84,6 +84,8 @@ class TableOptions(FileOptions):
 def check_remembered(reading: Mapping[str, Any]) -> None:
     """Refuse a model file's account of how its table was read, if it is not one of ours."""
     FileOptions(decimal=reading.get("decimal"), date_order=reading.get("date_order"))
+    for order in reading.get("date_orders", {}).values():
+        FileOptions(date_order=order)
     units = reading.get("units", {})
     lists = [reading.get(key, []) for key in ("missing", "empty", "empty_at_first")]
     width = reading.get("headerless_width", 1)

@@ -15,7 +15,7 @@ from evorules.data.reading.columns import BOOLEANS, NO_CATEGORY, Column
 from evorules.data.reading.conventions import Conventions
 from evorules.data.reading.messages import counted, listed, notice, quoted
 from evorules.data.reading.names import NameIndex, default_name, tidy
-from evorules.data.reading.numbers import NO_NUMBER
+from evorules.data.reading.numbers import NO_NUMBER, PER_CENT
 from evorules.data.reading.options import FileOptions
 from evorules.data.reading.understanding import describe_unreadable
 from evorules.errors import InputError
@@ -136,7 +136,8 @@ class SchemaReader:
         return self.attributes(chunk), self.target(chunk, position)
 
     def values(self, chunk: Chunk, position: int, field: Field) -> Any:
-        column = self._column(chunk, position, self._conventions.units.get(field.name))
+        unit = self._conventions.units.get(field.name)
+        column = self._column(chunk, position, unit)
         if field.kind == "category":
             return self._categories(column, field)
         convert = self._conventions.numbers if field.kind == "number" else self._conventions.dates
@@ -145,6 +146,11 @@ class SchemaReader:
         )
         if unreadable is not None:
             self.on_unreadable(column, unreadable, field)
+        if not unit and self._conventions.units.get(field.name) == PER_CENT:
+            notice(
+                f"Column {quoted(field.name)} has % signs, which it lacked in training. 51% is "
+                "read as 51. If training had that as 0.51, write it so here."
+            )
         return values
 
     def on_unreadable(self, column: Column, unreadable: np.ndarray, field: Field) -> None:

@@ -1,7 +1,7 @@
 """`read_table`: a file or a built-in problem as attributes and a target."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -28,6 +28,7 @@ def read_table(
     *,
     nominal: Iterable[str] = (),
     numeric: Iterable[str] = (),
+    keep: Iterable[str] = (),
     ignore: Iterable[str] = (),
     missing: Iterable[str | float] = (),
     encoding: str | None = None,
@@ -53,6 +54,8 @@ def read_table(
         Here and below, a column is its name, in any letter case, or its number from 1.
     nominal, numeric
         Columns to keep as categories, or as numbers, whatever they hold.
+    keep
+        The exact names of columns to keep as what they hold, even if they look like identifiers.
     ignore
         Columns to leave out.
     missing
@@ -88,10 +91,10 @@ def read_table(
     )
     if like is not None:
         return read_labelled(like, source, options, options.target)
-    return labelled_rows(read_columns(source, options))
+    return labelled_rows(read_columns(source, options, _texts(keep)))
 
 
-def read_columns(source: Any, options: TableOptions) -> ReadTable:
+def read_columns(source: Any, options: TableOptions, keep: Sequence[str] = ()) -> ReadTable:
     """Read the whole of a file, and understand its columns."""
     with open_table(source, Request(options, target=options.target)) as raw:
         chunks = []
@@ -107,7 +110,7 @@ def read_columns(source: Any, options: TableOptions) -> ReadTable:
             f"The first row looks like data, so the columns are called {default_name(0)} to "
             f"{raw.names[-1]}. If it holds their names, use --header."
         )
-    return understand(raw, without_totals(join_chunks(chunks)), options)
+    return understand(raw, without_totals(join_chunks(chunks)), options, keep)
 
 
 def labelled_rows(table: ReadTable) -> tuple[pd.DataFrame, pd.Series]:

@@ -1,7 +1,7 @@
 """From a file's cells to attributes and a target, with an account of each column."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,8 +55,10 @@ class ReadTable:
         return [column.name for column in self.attributes if not column.values.count()]
 
 
-def understand(raw: RawTable, chunk: Chunk, options: TableOptions) -> ReadTable:
-    """Read each column as what it holds, or as the options say."""
+def understand(
+    raw: RawTable, chunk: Chunk, options: TableOptions, keep: Sequence[str] = ()
+) -> ReadTable:
+    """Read each column as what it holds, or as the options say. Those in `keep` are never ids."""
     index = NameIndex(raw.names)
     forced = _forced_kinds(index, options)
     ignored = set(index.find_all(options.ignore, "ignore"))
@@ -81,7 +83,8 @@ def understand(raw: RawTable, chunk: Chunk, options: TableOptions) -> ReadTable:
         if columns[position] is not target:
             columns[position].left_out = "not among the file's @inputs"
     table = ReadTable(list(columns.values()), target, raw.format, conventions.to_remember())
-    _leave_out_identifiers(table, {p: column for p, column in columns.items() if p not in forced})
+    suspects = {p: c for p, c in columns.items() if p not in forced and c.name not in keep}
+    _leave_out_identifiers(table, suspects)
     if not table.attributes:
         raise InputError(
             f"There is no column to learn from beside the target {quoted(target.name)}."
@@ -118,9 +121,11 @@ def _leave_out_identifiers(table: ReadTable, suspects: dict[int, ReadColumn]) ->
 def describe_unreadable(column: Column, unreadable: np.ndarray, kind: Kind) -> str:
     count = int(column.counts[unreadable].sum())
     others = f", like {counted(count - 1, 'other cell')}," if count > 1 else ""
+    unit = column.numerals.unit if kind == "number" else None
+    wanted = unit if unit == TIME_OF_DAY else f"number in {unit}" if unit else kind
     return (
-        f"Column {quoted(column.name)}: {column.cite(unreadable)}{others} is not a {kind}, and is "
-        "read as missing."
+        f"Column {quoted(column.name)}: {column.cite(unreadable)}{others} is not a {wanted}, and "
+        "is read as missing."
     )
 
 

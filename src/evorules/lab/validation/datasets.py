@@ -64,13 +64,15 @@ class Dataset:
         group: str | None = None,
         time: str | None = None,
         nominal: Iterable[str] = (),
+        keep: Iterable[str] = (),
         **reading: Any,
     ) -> "Dataset":
         """A file or a built-in problem. Other arguments are those of `read_table`."""
         from evorules.data.reading.table import read_table
 
         # Named as nominal, a column of ids is kept.
-        X, y = read_table(source, nominal=[*nominal, *filter(None, [group])], **reading)
+        nominal, keep = [*nominal, *filter(None, [group])], [*keep, *filter(None, [time])]
+        X, y = read_table(source, nominal=nominal, keep=keep, **reading)
         dataset = cls(name or _short_name(str(source)), X, y, task=task, group=group, time=time)
         dataset.source = str(source)
         return dataset

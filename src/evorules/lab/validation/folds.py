@@ -114,8 +114,11 @@ class Folds:
         if name not in X.columns:
             columns = ", ".join(map(str, X.columns[:30]))
             raise InputError(f"No column {name!r} to split by. The columns are: {columns}.")
-        if X[name].isna().any():
-            raise InputError(f"Column {name!r} has empty cells, so it can't split the rows.")
+        if n_empty := X[name].isna().sum():
+            raise InputError(
+                f"Column {name!r} has empty cells, so it can't split the rows. Fill them in, or "
+                f"drop those rows: {n_empty:,} of {len(X):,}."
+            )
         return X[name]
 
     def _need(self, least: int, found: int, what: str) -> None:
