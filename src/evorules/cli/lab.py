@@ -1,6 +1,5 @@
 """What the lab's commands share: where the fits run, and how findings are shown."""
 
-import json
 import logging
 import sys
 from collections import Counter
@@ -15,6 +14,7 @@ from cyclopts import Parameter
 from evorules.cli.options import ReadOptions
 from evorules.cli.progress import progress_bar
 from evorules.errors import InputError
+from evorules.store.output import json_text
 
 if TYPE_CHECKING:
     from evorules.lab.validation.datasets import Dataset
@@ -92,9 +92,7 @@ def notices_once() -> Iterator[None]:
 def show_findings(findings: Any, folder: Path | None, as_json: bool) -> None:
     """Print anything that has `to_dict` and `report`, and say where its files are."""
     if as_json:
-        # JSON has no NaN or infinity, so they become null.
-        figures = json.loads(json.dumps(findings.to_dict()), parse_constant=lambda _: None)
-        print(json.dumps(figures, indent=2, ensure_ascii=False))
+        print(json_text(findings.to_dict()))
     else:
         findings.report.show()
     if folder is not None:

@@ -1,9 +1,9 @@
 """`evorules evaluate`."""
 
-from json import dumps
 from pathlib import Path
 
 from evorules.cli.options import FormatOptions
+from evorules.store.output import json_text
 
 
 def evaluate(
@@ -36,6 +36,6 @@ def evaluate(
     chunks = labelled_chunks(fitted, data, reading or FormatOptions(), target)
     figures = evaluate_model(fitted, chunks)
     if json:
-        print(dumps(figures, indent=2))
+        print(json_text(figures))
     else:
         evaluation_report(figures).show()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from evorules.cli.options import FormatOptions
 from evorules.errors import InputError
+from evorules.store.output import json_text
 
 
 def explain(
@@ -29,7 +30,6 @@ def explain(
         Print a JSON list, with an item for each row.
     """
     from evorules.data.reading.for_model import read_for_model
-    from evorules.report.exports import json_text
     from evorules.store.files import load
 
     fitted = load(model)
@@ -39,7 +39,7 @@ def explain(
         raise InputError(f"There is no row {absent[0]}: the rows run from 1 to {len(X):,}.")
     explanation = fitted.explain(X.loc[list(row)] if row else X)
     if json:
-        print(json_text(list(explanation.records())), end="")
+        print(json_text(list(explanation.records())))
         return
     for place in range(len(explanation)):
         print(explanation.row_text(place), end="\n\n")

@@ -1,8 +1,7 @@
 """`evorules inspect`."""
 
-from json import dumps
-
 from evorules.cli.options import ReadOptions
+from evorules.store.output import json_text
 
 
 def inspect(data: str, /, *, json: bool = False, reading: ReadOptions | None = None) -> None:
@@ -20,6 +19,6 @@ def inspect(data: str, /, *, json: bool = False, reading: ReadOptions | None = N
 
     figures = describe_table(read_columns(data, reading or ReadOptions()))
     if json:
-        print(dumps(figures, indent=2))
+        print(json_text(figures))
     else:
         inspection_report(figures).show()

@@ -1,12 +1,12 @@
 """`evorules solve`."""
 
 from dataclasses import asdict
-from json import dumps
 from pathlib import Path
 from typing import Literal
 
 from evorules.cli.progress import progress_bar
 from evorules.cli.settings import parse_settings
+from evorules.store.output import json_text
 
 
 def solve(
@@ -92,6 +92,6 @@ def solve(
         figures = {"model": type(agent).__name__, "episodes": len(agent.history_)}
         figures |= {"score": asdict(score), "optimal_steps": maze and maze.optimum}
         figures |= {"reward_threshold": reward_threshold(env), "n_rules": len(agent.rules_)}
-        print(dumps(figures | {"policy": str(policy).splitlines()}, indent=2))
+        print(json_text(figures | {"policy": str(policy).splitlines()}))
     else:
         print(f"{policy}\n\n{score_text(agent, env, score)}")

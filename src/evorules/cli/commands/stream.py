@@ -4,7 +4,6 @@ import logging
 import sys
 from functools import partial
 from itertools import combinations
-from json import dumps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,6 +12,7 @@ from cyclopts import Parameter
 from evorules.cli.options import ReadOptions
 from evorules.cli.settings import parse_settings
 from evorules.errors import InputError
+from evorules.store.output import json_text
 
 
 def stream(
@@ -88,7 +88,7 @@ def stream(
     if run.model is not None:
         summary = run.summary()
         if json:
-            print(dumps(summary, indent=2), file=sys.stderr if output == "-" else sys.stdout)
+            print(json_text(summary), file=sys.stderr if output == "-" else sys.stdout)
         else:
             show(_closing(summary))
         if checkpoint is not None:
