@@ -19,20 +19,23 @@ class Shards:
         self._map = map_tasks
         self._words = shards_of(n_rows)
         self._losses = [loss_of(rows_in(words)) for words in self._words]
+        self._waiting: list[tuple[int, np.ndarray, np.ndarray]] = []
         self.kind, self.n_outputs = type(self._losses[0]), self._losses[0].n_outputs
         self.n_observations = sum(loss.n_observations for loss in self._losses)
 
     def clone(self) -> Self:
+        if self._waiting:
+            self._each(lambda loss, words: None)
         twin = copy(self)
-        twin._losses = list(map(copy, self._losses))
+        twin._losses, twin._waiting = list(map(copy, self._losses)), []
         return twin
 
     def deviance(self) -> float:
-        return sum(self._map(lambda loss: loss.deviance(), self._losses))
+        return sum(self._each(lambda loss, _: loss.deviance()))
 
     def dispersion(self) -> float:
         """The variance of the residuals, as a share of what the curvature expects."""
-        squares, curvature = _total(self._map(lambda loss: loss.scatter(), self._losses))
+        squares, curvature = _total(self._each(lambda loss, _: loss.scatter()))
         return max(squares / curvature, self.kind.least_dispersion)
 
     def slopes(self, outputs: np.ndarray, direction: np.ndarray) -> np.ndarray:
@@ -64,15 +67,20 @@ class Shards:
         return _total(self._map(task, self._words))
 
     def add_points(self, output: int, covers: np.ndarray, points: np.ndarray) -> None:
-        def shift(loss: Loss, words: slice) -> None:
-            loss.shift(output, totals_by_row(covers, points, words)[: loss.n_rows])
-
-        self._each(shift)
+        """They wait for the next task, which then finds its shard in the processor's cache."""
+        self._waiting.append((output, covers, points))
 
     def _each(self, task: Callable[[Loss, slice], Any]) -> list[Any]:
         """Do a task for each shard's loss, with its words of a cover."""
-        shards = list(zip(self._losses, self._words, strict=True))
-        return self._map(lambda shard: task(*shard), shards)
+        waiting, self._waiting = self._waiting, []
+
+        def on_shard(number: int) -> Any:
+            loss, words = self._losses[number], self._words[number]
+            for output, covers, points in waiting:
+                loss.shift(output, totals_by_row(covers, points, words)[: loss.n_rows])
+            return task(loss, words)
+
+        return self._map(on_shard, range(len(self._losses)))
 
 
 def _total(parts: Sequence[np.ndarray]) -> np.ndarray:
