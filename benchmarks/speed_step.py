@@ -29,6 +29,9 @@ PROBLEMS = [
     (135, 100_000, 50_000, 0.95),
 ]
 N_TIMED, REPEATS = 2_000, 9
+# A label, some instructions, and a jump back to it.
+_LOOP = re.compile(r"^(\.?LBB\w+):.*\n(\t.*\n){1,20}?\t.*\s\1$", re.MULTILINE)
+_LOGIC = re.compile(r"\t(vp?or|vp?andn|vpternlog|(orr|bic)[\s.]+(v\d|16b))")
 
 
 @compiled
@@ -81,12 +84,15 @@ def matching_loop():
     )
     learn = compiled(xcs.learn.py_func)  # Code from the cache cannot be inspected.
     learn(*model._teacher().args, lessons)
-    blocks = re.split(r"^\.?LBB.*\n", learn.inspect_asm(learn.signatures[0]), flags=re.MULTILINE)
-    on_vectors = re.compile(
-        r"^\s(vp?or\w*|vp?andn\w*|(orr|bic)(?=[\s.]+(v\d|16b)))\b", re.MULTILINE
-    )
-    loop = max(blocks, key=lambda block: len(on_vectors.findall(block)) / (block.count("\n") + 9))
-    return loop if len(on_vectors.findall(loop)) >= 4 else "Matching is not vectorised."
+    loop = max(_LOOP.finditer(learn.inspect_asm(learn.signatures[0])), key=logic_in)
+    return loop[0] if logic_in(loop) >= 4 else "Matching is not vectorised."
+
+
+def logic_in(loop):
+    """Its bitwise operations on vectors, unless it also shifts. One `vpternlog` does two."""
+    if re.search(r"\t(vps[lr]|[us]shl)", loop[0]):
+        return 0
+    return len(_LOGIC.findall(loop[0])) + loop[0].count("vpternlog")
 
 
 def main():
