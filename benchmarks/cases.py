@@ -1,4 +1,4 @@
-"""Generated tables in which one dimension at a time grows. No default was chosen on them."""
+"""Generated tables in which one dimension at a time grows."""
 
 import sys
 
