@@ -120,4 +120,5 @@ def _averaging_one(weights: np.ndarray | None, n_rows: int) -> np.ndarray:
 
 def _totals(covers: np.ndarray, points: np.ndarray, words: slice) -> np.ndarray:
     givers = points.nonzero()[0]
-    return totals_by_row(covers[givers], points[givers].astype(np.float64), words)
+    part = covers[givers, words]  # This copies, so it takes only the shard's own words.
+    return totals_by_row(part, points[givers].astype(np.float64), slice(0, part.shape[1]))
