@@ -1,7 +1,6 @@
 """`evorules fit`."""
 
 import logging
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -55,6 +54,7 @@ def fit(
         Print the figures and all rules as JSON.
     """
     from evorules.estimators.catalog import choose_task, make_estimator
+    from evorules.lab.validation.datasets import Dataset
     from evorules.lab.validation.estimate import estimate_text, fit_with_estimate
     from evorules.lab.validation.folds import Folds
     from evorules.store.files import save
@@ -63,9 +63,8 @@ def fit(
     check_destination(output, data)
     parameters = {"random_state": seed} | parse_settings(set)
     plan = Folds(folds, seed=seed, group=group, time=time) if folds or group or time else None
-    reading = reading or ReadOptions()
-    reading = replace(reading, nominal=(*reading.nominal, *filter(None, [group])))
-    X, y = reading.read(data, keep=time)
+    dataset = Dataset.read(data, group=group, time=time, **vars(reading or ReadOptions()))
+    X, y = dataset.X, dataset.y
     chosen_task = task or choose_task(model, y)
     if chosen_task == "regression" and not task:
         logging.getLogger("evorules").warning(

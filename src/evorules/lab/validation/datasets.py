@@ -49,8 +49,7 @@ class Dataset:
         self.y = pd.Series(np.asarray(y), name=getattr(y, "name", None))
         if self.y.isna().any():
             raise InputError(f"{name}: {self.y.isna().sum()} rows have no target. Drop them.")
-        is_categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
-        self.task = task or infer_task(y if is_categorical else self.y)
+        self.task = task or infer_task(y)  # As given, since a categorical one holds classes.
         self.source: str | None = None
         self._last_splits: tuple[Any, pd.DataFrame, list[Split]] = (None, self.X, [])
 
